@@ -94,6 +94,8 @@ def checked(record: T) -> T:
 def fits(value: object, hint: Any) -> bool:
     """Whether the value is of the annotated type, down to the items of lists and dicts."""
     origin, arguments = get_origin(hint), get_args(hint)
+    if meant := getattr(origin or hint, "__value__", None):  # An alias, as NDArray is from NumPy 2.5.
+        return fits(value, meant)
     if origin in (Union, types.UnionType):
         return any(fits(value, option) for option in arguments)
     if origin is Literal:
