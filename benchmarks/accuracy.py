@@ -22,6 +22,7 @@ from benchmarks.real_tables import HALVES
 from benchmarks.tables import FOLDER
 from benchmarks.timing import head, row
 from sheetminer.registry import LEARNERS
+from sheetminer.stats.penalties import penalty_setting
 
 CONTESTS = [("auto", "LightGBM"), ("auto", "FLAML"), ("boost", "LightGBM"), ("forest", "scikit-learn")]
 
@@ -74,7 +75,7 @@ def kept(name, work):
 def calibration_slope(scores):
     chance = scores["calibrated"].clip(1e-6, 1 - 1e-6)
     log_odds = np.log(chance / (1 - chance)).to_frame()
-    return LogisticRegression(C=1e6).fit(log_odds, scores["is_event"]).coef_[0, 0]
+    return LogisticRegression(**penalty_setting(0)).fit(log_odds, scores["is_event"]).coef_[0, 0]
 
 
 def coverage_by_fifth(scores):

@@ -8,3 +8,8 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Commands and workers that a test starts fail on the same warnings as the test itself."""
+    os.environ["PYTHONWARNINGS"] = ",".join(config.getini("filterwarnings"))

@@ -1,5 +1,6 @@
 import base64
 import json
+import pkgutil
 import zlib
 
 import numpy as np
@@ -7,8 +8,8 @@ import openpyxl
 import pytest
 
 import sheetminer as sm
-from sheetminer.core.stored import pack, unpack
-from sheetminer.engine.stored_models import unpack_model
+from sheetminer.core.stored import fits, pack, unpack
+from sheetminer.engine.stored_models import open_model, unpack_model
 from sheetminer.stats.drift import Distribution
 
 BANK = sm.sample("bank", 100)
@@ -60,6 +61,33 @@ def edited(change):
 def test_a_model_whose_parts_do_not_fit_is_refused(change, words):
     with pytest.raises(sm.SheetminerError, match=words):
         unpack_model(edited(change))
+
+
+@pytest.mark.parametrize("fault", [TypeError, AttributeError, NotImplementedError, ValueError, IndexError])
+@pytest.mark.parametrize(
+    "place",
+    [
+        "core.stored.get_args",
+        "stats.nodes.Nodes.__post_init__",
+        "models.model.Model.finish",
+        "io.reports.manifests_in",
+    ],
+)
+def test_a_fault_of_ours_is_not_called_the_users_damage(tmp_path, monkeypatch, place, fault):
+    def fail(*_):
+        raise fault("ours")
+
+    path, (owner, _, name) = TREE.save(tmp_path / "model.xlsx"), place.rpartition(".")
+    unpack_model.cache_clear()
+    monkeypatch.setattr(pkgutil.resolve_name(f"sheetminer.{owner}"), name, fail)
+    with pytest.raises((fault, sm.SheetminerError), match="ours") as caught:
+        open_model(path)
+    assert "damaged" not in str(caught.value)
+
+
+def test_an_alias_of_a_type_is_seen_through():
+    alias = type("Alias", (), {"__value__": np.ndarray})()
+    assert (fits(np.zeros(1), alias), fits([0.0], alias)) == (True, False)
 
 
 def test_a_model_survives_being_saved_again_by_another_program(tmp_path):

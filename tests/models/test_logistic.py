@@ -5,6 +5,7 @@ import statsmodels.api as statsmodels
 from sklearn.linear_model import LogisticRegression
 
 import sheetminer as sm
+from sheetminer.stats.penalties import penalty_setting
 from tests.support.data import dmba
 
 NUMBERS = ["Income", "Family", "Age"]
@@ -37,8 +38,10 @@ def test_separation_is_named_and_gets_a_penalised_estimate():
     result = sm.logistic(
         pd.DataFrame({"x": [0, 0, 0, 0, 1, 1, 1], "y": [0, 1, 0, 1, 1, 1, 1]}), target="y", validation=0
     )
-    # A normal prior with an SD of 2.5 is scikit-learn's penalty with C = 2.5².
-    peer = LogisticRegression(C=6.25, tol=1e-10).fit([[0]] * 4 + [[1]] * 3, [0, 1, 0, 1, 1, 1, 1])
+    # A normal prior with an SD of 2.5 is scikit-learn's penalty with a weight of 1 / 2.5².
+    peer = LogisticRegression(**penalty_setting(1 / 6.25), tol=1e-10).fit(
+        [[0]] * 4 + [[1]] * 3, [0, 1, 0, 1, 1, 1, 1]
+    )
     assert terms(result)["estimate"].tolist() == pytest.approx([*peer.intercept_, *peer.coef_[0]], abs=1e-5)
     assert np.isnan(terms(result)["p_value"]["x"])
     assert any(finding.startswith("Separation: x ") for finding in result.findings)

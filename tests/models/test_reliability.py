@@ -14,6 +14,7 @@ from sheetminer.models.calibration import Calibration
 from sheetminer.models.options import ModelOptions
 from sheetminer.models.training import prepare
 from sheetminer.registry import LEARNERS
+from sheetminer.stats.penalties import penalty_setting
 from tests.support.models import QUICK
 from tests.support.office import needs_libreoffice, recalculated
 
@@ -34,7 +35,9 @@ def test_calibrated_probabilities_come_true(name):
     result, new = getattr(sm, name)(buyers(1_500), target="y", validation=0, **options), buyers(6_000, seed=1)
     scores = sm.score(new, model=result).tables["scores"]
     log_odds = np.log(scores[["calibrated"]] / (1 - scores[["calibrated"]]))
-    assert LogisticRegression(C=1e6).fit(log_odds, new["y"]).coef_[0, 0] == pytest.approx(1, abs=0.25)
+    assert LogisticRegression(**penalty_setting(0)).fit(log_odds, new["y"]).coef_[0, 0] == pytest.approx(
+        1, abs=0.25
+    )
     assert scores["calibrated"].mean() == pytest.approx(new["y"].mean(), abs=0.03)
     assert scores["calibrated"].equals(scores["probability"]) == (name in ("forest", "boost", "neural"))
     table = result.tables["calibration"]
@@ -56,7 +59,9 @@ def test_a_regression_leaves_each_row_out_without_a_refit(name, tolerance):
     frame, learner = buyers(80)[["x0", "y"]], LEARNERS[name]()
     fit = learner.fit(prepare(load(frame), ModelOptions(target="y", validation=0), learner).training)
     peer, method = (
-        (LinearRegression(), "predict") if name == "linear" else (LogisticRegression(C=1e9), "predict_proba")
+        (LinearRegression(), "predict")
+        if name == "linear"
+        else (LogisticRegression(**penalty_setting(0)), "predict_proba")
     )
     theirs = cross_val_predict(peer, frame[["x0"]].to_numpy(), frame["y"], cv=LeaveOneOut(), method=method)
     np.testing.assert_allclose(fit.out_of_fold, theirs.reshape(80, -1), atol=tolerance)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import sheetminer as sm
+from sheetminer.stats.penalties import penalty_setting
 from tests.support.data import dmba
 
 MOWERS = dmba("RidingMowers")
@@ -68,7 +69,11 @@ def test_models_are_ranked_and_penalties_chosen_by_error_or_cost(measure, miss):
     rows["y"] = (rows["a"] + random.normal(size=300) > 0.5) * 1
     rows["partition"] = ["training", "validation"] * 150
     known, held = rows[::2], rows[1::2]
-    chances = LogisticRegression(C=np.inf).fit(known[["a", "b"]], known["y"]).predict_proba(held[["a", "b"]])
+    chances = (
+        LogisticRegression(**penalty_setting(0))
+        .fit(known[["a", "b"]], known["y"])
+        .predict_proba(held[["a", "b"]])
+    )
 
     def mean_cost(chance):
         flagged = chance >= 1 / (1 + miss)
@@ -174,5 +179,5 @@ def test_a_confusion_matrix_from_labels_alone():
         tables["confusion_all"].iloc[:, 1:].to_numpy().tolist()
         == confusion_matrix(rows["was"], said).tolist()
     )
-    expected = np.transpose(precision_recall_fscore_support(rows["was"], said)[:3])
+    expected = np.transpose(precision_recall_fscore_support(rows["was"], said, average=None)[:3])
     assert tables["rates"][["precision", "sensitivity", "f1"]].to_numpy() == pytest.approx(expected)

@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import re
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -23,7 +24,8 @@ class Parser(argparse.ArgumentParser):
         parsed, unknown = super().parse_known_args(args, namespace)
         if unknown and unknown[0].startswith("--"):
             flag = unknown[0].partition("=")[0]
-            near = difflib.get_close_matches(flag, self._option_string_actions, n=1, cutoff=0.75)
+            known = set(re.findall(r"--[\w-]+", self.format_help()))
+            near = difflib.get_close_matches(flag, known, n=1, cutoff=0.75)
             advice = f'Did you mean "{near[0]}"?' if near else f"See {self.prog} --help."
             raise SheetminerError(f"There is no option {flag}. {advice}")
         return parsed, unknown

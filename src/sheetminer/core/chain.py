@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from sheetminer.core.stored import checked
+from sheetminer.core.stored import built, expect
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,10 @@ class Link:
     """For an unrecorded option that was made from the same raw data, the links that made it."""
 
     @classmethod
-    def of(cls, plain: dict[str, Any]) -> "Link":
-        branches = {name: list(map(cls.of, links)) for name, links in plain.get("branches", {}).items()}
-        return checked(cls(**{**plain, "branches": branches}))
+    def of(cls, plain: Any) -> "Link":
+        listed = expect(expect(plain, dict).get("branches", {}), dict[str, list[Any]])
+        branches = {name: list(map(cls.of, links)) for name, links in listed.items()}
+        return built(cls, {**plain, "branches": branches})
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,10 @@ class Chain:
     links: list[Link] = field(default_factory=list)
 
     @classmethod
-    def of(cls, plain: dict[str, Any]) -> "Chain":
-        """The reverse of `asdict`. Anything else raises a TypeError."""
-        return checked(cls(**{**plain, "links": list(map(Link.of, plain.get("links", ())))}))
+    def of(cls, plain: Any) -> "Chain":
+        """The reverse of `asdict`. Anything else raises Misfit."""
+        links = expect(expect(plain, dict).get("links", []), list)
+        return built(cls, {**plain, "links": list(map(Link.of, links))})
 
     def can_remake(self, other: "Chain") -> bool:
         """Whether the other chain starts from the same raw data, and has no gap."""

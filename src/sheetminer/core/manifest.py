@@ -12,7 +12,7 @@ from typing import Any, TypeGuard
 from sheetminer.core.chain import Chain, Link
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.formulas import Ref
-from sheetminer.core.stored import checked
+from sheetminer.core.stored import Misfit, built, expect, parsed
 
 FORMAT_VERSION = 2
 MARKER = "Sheetminer record"
@@ -129,10 +129,10 @@ class Manifest:
         if checksum != f"sha256 {hashlib.sha256(text.encode(errors='replace')).hexdigest()}":
             raise damaged
         try:
-            plain = json.loads(text)
+            plain = expect(parsed(text), dict)
             chain = plain.get("chain") and Chain.of(plain["chain"])
-            manifest = checked(cls(**{**plain, "chain": chain, "cutoff": cutoff, "breaks": breaks}))
-        except (ValueError, TypeError, AttributeError, RecursionError):
+            manifest = built(cls, {**plain, "chain": chain, "cutoff": cutoff, "breaks": breaks})
+        except (Misfit, RecursionError):
             raise damaged from None
         if manifest.chain and not manifest.chain.links:
             raise damaged

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 import pandas as pd
 
 from sheetminer.core.chain import Chain
+from sheetminer.core.stored import built, expect, parsed
 
 _KEY = "sheetminer"
 
@@ -40,5 +41,5 @@ class Provenance:
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Provenance":
-        plain = json.loads(frame.attrs.get(_KEY, "{}"))
-        return cls(**{**plain, "chain": Chain.of(plain.get("chain", {}))})
+        plain = expect(parsed(expect(frame.attrs.get(_KEY, "{}"), str)), dict)
+        return built(cls, {**plain, "chain": Chain.of(plain.get("chain", {}))})

@@ -4,13 +4,18 @@ import base64
 import binascii
 import dataclasses
 import functools
+import inspect
 import json
+import math
 import types
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from sheetminer.core.arrays import Array
 from sheetminer.core.errors import SheetminerError
 from sheetminer.registry import STORED
 
@@ -19,6 +24,11 @@ DAMAGED = "The stored model is damaged. Run the analysis again to make a new one
 _DTYPES = ("<f8", "<f4", "<i8", "<i4", "<i2", "|i1", "|u1", "|b1")
 T = TypeVar("T")
 _hints: Any = functools.cache(get_type_hints)
+_signature: Any = functools.cache(inspect.signature)
+
+
+class Misfit(ValueError):
+    """What a check of stored data raises. Only this is reported as damage, so that no fault of ours is."""
 
 
 class Stored:
@@ -55,40 +65,91 @@ def pack(value: object) -> str:
 
 def unpack(text: str, expected: type[T]) -> T:
     """The value that `pack` was given. Only classes in the registry can be built."""
+    stream = zlib.decompressobj()
     try:
-        stream = zlib.decompressobj()
-        head, _, arrays = stream.decompress(base64.b64decode(text), MAX_UNPACKED_BYTES).partition(b"\n")
-        value = json.loads(head, object_hook=lambda item: _build(item, arrays))
-        if not stream.eof or not fits(value, expected):
-            raise ValueError
-    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, zlib.error, binascii.Error):
+        whole = stream.decompress(base64.b64decode(text.encode(errors="replace")), MAX_UNPACKED_BYTES)
+        head, _, arrays = whole.partition(b"\n")
+        if stream.eof:
+            return expect(_build(parsed(head), arrays), expected)
+    except (Misfit, zlib.error, binascii.Error, RecursionError):
+        pass
+    raise SheetminerError(DAMAGED)
+
+
+def parsed(text: str | bytes) -> Any:
+    """The value of some stored JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise Misfit from None
+
+
+def _build(item: Any, arrays: bytes) -> Any:
+    match item:
+        case list():
+            return [_build(entry, arrays) for entry in item]
+        case {"$dict": list(pairs)} if all(map(_is_pair, pairs)):
+            return {key: _build(entry, arrays) for key, entry in pairs}
+        case {"$array": [dtype, list(shape), int(start)]} if dtype in _DTYPES and fits(shape, list[int]):
+            return _array(arrays, dtype, shape, start)
+        case {"$tag": str(tag), **fields}:
+            if tag not in STORED or not fields.keys() <= _hints(STORED[tag]).keys():
+                raise SheetminerError(
+                    f'The stored model has a part ("{tag}") from a newer Sheetminer. Upgrade Sheetminer to '
+                    "use it."
+                )
+            values = {name: _build(value, arrays) for name, value in fields.items()}
+            with on_trial():
+                return built(STORED[tag], values)
+        case dict():
+            raise Misfit
+    return item
+
+
+def _is_pair(item: Any) -> bool:
+    return isinstance(item, list) and len(item) == 2 and not isinstance(item[0], list | dict)
+
+
+def _array(arrays: bytes, dtype: str, shape: list[int], start: int) -> Array:
+    if min(shape, default=0) < 0:
+        raise Misfit
+    try:
+        return np.frombuffer(arrays, dtype, math.prod(shape), start).reshape(shape).copy()
+    except (ValueError, OverflowError):
+        raise Misfit from None
+
+
+@contextmanager
+def on_trial() -> Iterator[None]:
+    """Turns what arrays of unequal shapes raise into a sentence.
+
+    It does not blame the file. A report's checksum has been found right by now, so the fault may be ours.
+    """
+    try:
+        yield
+    except Misfit:
         raise SheetminerError(DAMAGED) from None
+    except (ValueError, LookupError, ArithmeticError) as error:
+        raise SheetminerError(
+            f"Sheetminer could not use the stored model ({type(error).__name__}: {error}). Unless another "
+            "program has rewritten the model, this is a fault in Sheetminer, so keep the file."
+        ) from error
+
+
+def expect(value: Any, hint: Any) -> Any:
+    """The value itself, which was read from a file and must be of that type."""
+    if not fits(value, hint):
+        raise Misfit
     return value
 
 
-def _build(item: dict[str, Any], arrays: bytes) -> Any:
-    if "$dict" in item:
-        return dict(item["$dict"])
-    if "$array" in item:
-        dtype, shape, start = item["$array"]
-        if dtype not in _DTYPES or min(shape, default=0) < 0:
-            raise ValueError
-        return np.frombuffer(arrays, dtype, int(np.prod(shape)), start).reshape(shape).copy()
-    tag = item.pop("$tag")
-    if tag not in STORED or not item.keys() <= (hints := _hints(STORED[tag])).keys():
-        raise SheetminerError(
-            f'The stored model has a part ("{tag}") from a newer Sheetminer. Upgrade Sheetminer to use it.'
-        )
-    if not all(fits(value, hints[name]) for name, value in item.items()):
-        raise ValueError
-    return STORED[tag](**item)
-
-
-def checked(record: T) -> T:
-    """The dataclass itself, or a TypeError if a field that was read from a file is not of its type."""
-    if not all(fits(getattr(record, name), hint) for name, hint in _hints(type(record)).items()):
-        raise TypeError
-    return record
+def built(kind: type[T], values: dict[str, Any]) -> T:
+    """The dataclass with those values, which were read from a file and must suit its fields."""
+    hints, parameters = _hints(kind), _signature(kind).parameters
+    required = {name for name, one in parameters.items() if one.default is one.empty}
+    if not required <= values.keys() <= parameters.keys():
+        raise Misfit
+    return kind(**{name: expect(value, hints[name]) for name, value in values.items()})
 
 
 def fits(value: object, hint: Any) -> bool:

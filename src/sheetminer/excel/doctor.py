@@ -3,9 +3,11 @@
 import re
 import subprocess
 import sys
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 import pyopenvba  # type: ignore[import-untyped]
 
@@ -114,7 +116,7 @@ def _version(path: Path, interpreter: Interpreter) -> Check:
     try:
         with pyopenvba.ExcelFile(path) as book:
             link = book.get_module("PythonLink")
-    except Exception:  # A damaged file can fail in the zip, the OLE container or the VBA project.
+    except (BadZipFile, zlib.error, KeyError, pyopenvba.PyOpenVBAError):
         return Check("Version", False, "The add-in's file is damaged.", INSTALL)
     built = "".join(re.findall(r'Const EDITION As String = "(.*)"', link))
     if built != edition():

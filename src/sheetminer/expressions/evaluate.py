@@ -48,7 +48,7 @@ def as_column(values: Values, rows: int) -> tuple[Any, Ints]:
     blank = np.isnan(number)
     column: Any
     if values.is_date:
-        column = np.where(blank, np.datetime64("NaT"), datetimes(np.nan_to_num(number)))
+        column = np.where(blank, np.datetime64("NaT", "us"), datetimes(np.nan_to_num(number)))
     elif not blank.all() and (values.logical | blank).all():
         column = pd.arrays.BooleanArray(number != 0, blank) if blank.any() else number != 0
     elif values.text is None or not blank.all():

@@ -147,7 +147,9 @@ class Cells:
 
     def by_row(self, values: Array, otherwise: Any) -> Array:
         """One value for each row, given one for each of `texts`."""
-        return np.append(values, otherwise)[np.full(self.size, -1) if self.codes is None else self.codes]
+        return np.concatenate([values, [otherwise]])[
+            np.full(self.size, -1) if self.codes is None else self.codes
+        ]
 
     def filled(self) -> Array:
         """Which rows hold a text or a value."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from zipfile import ZipFile, is_zipfile
+from zipfile import is_zipfile
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from sheetminer.core.progress import track
 from sheetminer.core.provenance import Provenance
 from sheetminer.core.words import quoted
 from sheetminer.io.code_pages import encoding_of
-from sheetminer.io.files import MAX_TEXT_BYTES
+from sheetminer.io.files import MAX_TEXT_BYTES, open_zip
 
 MAX_DOCUMENTS = 100_000
 _PLAIN = ("", ".txt", ".text", ".md")
@@ -35,7 +35,7 @@ def _files(path: Path) -> dict[str, int]:
         found = islice(filter(Path.is_file, path.rglob("*")), 2 * MAX_DOCUMENTS)
         sizes = {one.relative_to(path).as_posix(): one.stat().st_size for one in found}
     elif path.suffix.lower() == ".zip" and is_zipfile(path):
-        with ZipFile(path) as archive:
+        with open_zip(path) as archive:
             sizes = {
                 one.filename: one.file_size
                 for one in archive.infolist()
@@ -55,7 +55,7 @@ def _contents(path: Path, names: list[str]) -> Iterator[Iterator[bytes]]:
     if path.is_dir():
         yield ((path / name).read_bytes() for name in names)
     else:
-        with ZipFile(path) as archive:
+        with open_zip(path) as archive:
             yield map(archive.read, names)
 
 

@@ -8,9 +8,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import IO, Literal
-from zipfile import BadZipFile, ZipFile
-
-import pyarrow as pa
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_LZMA, ZIP_STORED, BadZipFile, ZipFile
 
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.words import quoted
@@ -23,6 +21,7 @@ MAX_TEXT_BYTES = 600_000_000
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
 TABLE_SUFFIXES = (*_BINARY_SUFFIXES, ".csv", ".tsv", ".txt", ".gz", ".zip")
 _ZIP = b"PK\x03\x04"
+_ZIP_METHODS, _PATCHED_OR_SEALED = (ZIP_STORED, ZIP_DEFLATED, ZIP_BZIP2, ZIP_LZMA), 0x60
 _OTHER_FORMATS = {
     (b"%pdf",): "a PDF document",
     (b"\x89png", b"\xff\xd8\xff", b"gif8"): "a picture",
@@ -76,9 +75,26 @@ def format_of(path: Path) -> Literal["workbook", "parquet", "text"]:
     return "text"
 
 
+def open_zip(file: Path | IO[bytes]) -> ZipFile:
+    """An archive that Python can unpack.
+
+    It says NotImplementedError of any other, which further up could not be told from a fault of ours.
+    """
+    try:
+        archive = ZipFile(file)
+    except NotImplementedError:
+        raise BadZipFile from None
+    for part in archive.infolist():
+        locked = part.flag_bits & 1
+        if not locked and (part.compress_type not in _ZIP_METHODS or part.flag_bits & _PATCHED_OR_SEALED):
+            archive.close()
+            raise BadZipFile
+    return archive
+
+
 def _zipped_text(path: Path) -> str | None:
     """The name of the one text file in a zip, or None for a workbook, which is a zip too."""
-    with ZipFile(path) as archive:
+    with open_zip(path) as archive:
         parts = [
             p
             for p in archive.infolist()
@@ -104,7 +120,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
         start = file.read(4)
         file.seek(0)
         if start == _ZIP and (name := _zipped_text(path)):
-            with ZipFile(file) as archive, archive.open(name) as part:
+            with open_zip(file) as archive, archive.open(name) as part:
                 yield part
         elif start.startswith(b"\x1f\x8b"):
             with gzip.open(file) as unpacked:
@@ -131,7 +147,7 @@ def read_errors(path: Path) -> Iterator[None]:
         raise SheetminerError(
             f'"{path.name}" cannot be opened: another program has locked it, or it is private.'
         ) from None
-    except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile, NotImplementedError, pa.ArrowException):
+    except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile):
         raise damaged(path) from None
     except OSError as error:
         if not error.strerror:

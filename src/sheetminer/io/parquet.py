@@ -1,23 +1,36 @@
 """A Parquet file, read whole or in batches."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from sheetminer.core.chain import Chain, Link
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.provenance import Provenance
-from sheetminer.io.files import MAX_FLAT_CELLS
+from sheetminer.core.stored import Misfit
+from sheetminer.io.files import MAX_FLAT_CELLS, damaged
 
 BATCH_CELLS = 2_000_000
 
 
-def whole(path: Path) -> pd.DataFrame:
+@contextmanager
+def _opened(path: Path, **how: Any) -> Iterator[Any]:
     import pyarrow.parquet as pq
 
-    with pq.ParquetFile(path) as file:
+    try:
+        with pq.ParquetFile(path, **how) as file:
+            yield file
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        raise damaged(path) from None
+
+
+def whole(path: Path) -> pd.DataFrame:
+    with _opened(path) as file:
         if file.metadata.num_rows * file.metadata.num_columns > MAX_FLAT_CELLS:
             raise SheetminerError(
                 f'"{path.name}" has more than the limit of {MAX_FLAT_CELLS:,} cells. Use a part of it.'
@@ -26,10 +39,7 @@ def whole(path: Path) -> pd.DataFrame:
 
 
 def batches(path: Path) -> Iterator[pd.DataFrame]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
+    with _opened(path, pre_buffer=False, buffer_size=1 << 20) as file:
         for batch in file.iter_batches(max(1, BATCH_CELLS // max(1, file.metadata.num_columns))):
             yield pa.Table.from_batches([batch]).to_pandas(integer_object_nulls=True, date_as_object=False)
 
@@ -38,9 +48,9 @@ def origin_of(frame: pd.DataFrame, origin: Provenance) -> Provenance:
     """A Parquet file of ours remembers the steps and the chain behind it."""
     try:
         stored = Provenance.of(frame)
-    except (TypeError, ValueError, AttributeError):
+    except Misfit:
         return origin
-    origin = replace(origin, ours=bool(stored.ours), steps=str(stored.steps), header=bool(stored.header))
+    origin = replace(origin, ours=stored.ours, steps=stored.steps, header=stored.header)
     if stored.chain.links:
         return replace(origin, chain=stored.chain)
     return replace(origin, chain=Chain(links=[Link("", {}, gap="format 1")])) if stored.ours else origin

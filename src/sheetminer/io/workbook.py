@@ -23,7 +23,7 @@ from python_calamine import (
 
 from sheetminer.core.area import Area, address
 from sheetminer.core.errors import SheetminerError
-from sheetminer.io.files import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, damaged, read_errors
+from sheetminer.io.files import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, damaged, open_zip, read_errors
 from sheetminer.io.waiting import begin, import_meanwhile
 from sheetminer.io.xlsx_parts import ExcelTable, XlsxParts
 
@@ -181,7 +181,7 @@ def open_workbook(path: Path, range: str | None = None) -> Iterator[Workbook]:
         try:
             package, parts = None, []
             if file.read(2) == b"PK":
-                archive = stack.enter_context(ZipFile(file))
+                archive = stack.enter_context(open_zip(file))
                 _check_size(path, archive)
                 package, parts = XlsxParts(archive), archive.namelist()
             usual = ".xlsx" if parts else ".xls"
@@ -203,7 +203,7 @@ def open_workbook(path: Path, range: str | None = None) -> Iterator[Workbook]:
                 range,
                 _version(os.fstat(file.fileno())),
             )
-        except (CalamineError, BadZipFile, ParseError, NotImplementedError, zlib.error) as error:
+        except (CalamineError, BadZipFile, ParseError, zlib.error) as error:
             file.seek(0)
             if isinstance(error, PasswordError) or "EncryptionInfo".encode("utf-16-le") in file.read(1 << 24):
                 raise SheetminerError(

@@ -8,7 +8,7 @@ import pandas as pd
 from sheetminer.core.arrays import Array, Floats, Ints
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.readings import Reading, Readings
-from sheetminer.core.stored import DAMAGED, Stored
+from sheetminer.core.stored import Misfit, Stored, on_trial
 from sheetminer.models.base import Predictor, corrected
 from sheetminer.models.calibration import Calibration
 from sheetminer.models.intervals import ErrorBands
@@ -90,17 +90,15 @@ class Model(Stored):
 
     def check(self) -> None:
         """Refuses a model whose parts do not fit together, by scoring a row of zeros."""
-        try:
+        with on_trial():
+            if {one.column for one in self.inputs} != set(self.columns) or not self.raw_columns:
+                raise Misfit
             x = Encoded(self.inputs, np.zeros((1, len(self.inputs))))
             with np.errstate(all="ignore"):
                 predictions = self.predict(x)
+                if predictions.shape != (1, max(1, len(self.target.classes))):
+                    raise Misfit
                 self.score_columns(x, predictions)
-            sound = {one.column for one in self.inputs} == set(self.columns) and bool(self.raw_columns)
-            sound &= predictions.shape == (1, max(1, len(self.target.classes)))
-        except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, NotImplementedError):
-            sound = False
-        if not sound:
-            raise SheetminerError(DAMAGED)
 
     def encode(self, frame: pd.DataFrame, notes: list[str] | None = None) -> Encoded:
         notes = [] if notes is None else notes

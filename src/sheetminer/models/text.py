@@ -13,6 +13,7 @@ from sheetminer.models.base import Fit, Learner, Predictor, Training, ignore_man
 from sheetminer.models.tuning import error, folds_of
 from sheetminer.preprocessing.encoding import Encoded
 from sheetminer.stats.metrics import log_loss
+from sheetminer.stats.penalties import penalty_setting
 from sheetminer.stats.probability import softmax
 
 PENALTIES = (10.0, 1.0, 0.1, 0.01)
@@ -69,7 +70,8 @@ def _path(matrix: Any, training: Training, penalties: tuple[float, ...]) -> Iter
 
     logistic = LogisticRegression(warm_start=True, max_iter=500, tol=1e-5)
     for penalty in penalties:
-        estimator = logistic.set_params(C=1 / penalty) if training.target.classes else Ridge(penalty)
+        logistic.set_params(**penalty_setting(penalty))
+        estimator = logistic if training.target.classes else Ridge(penalty)
         with ignore_many_classes():
             estimator.fit(matrix, training.y, training.relative_weights)
         yield np.atleast_2d(estimator.coef_).T.copy(), np.atleast_1d(estimator.intercept_).copy()

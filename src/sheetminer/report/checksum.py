@@ -10,7 +10,7 @@ def is_untouched_report(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as package:
             return package.comment == checksum(package)
-    except (OSError, zipfile.BadZipFile):
+    except (OSError, zipfile.BadZipFile, NotImplementedError):
         return False
 
 

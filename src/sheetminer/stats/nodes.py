@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sheetminer.core.arrays import Floats, Ints, Mask
-from sheetminer.core.stored import Stored
+from sheetminer.core.stored import Misfit, Stored
 
 LEAF = -1
 _MOST_NODES_OF_A_SMALL_TREE = 63
@@ -36,7 +36,7 @@ class Nodes(Stored):
         children = np.array([self.left[splits], self.right[splits]])
         each_once = np.array_equal(np.sort(children, axis=None), np.arange(1, len(self.values)))
         if (children <= splits).any() or not each_once:
-            raise ValueError("Every node but the root must follow its one parent.")
+            raise Misfit("Every node but the root must follow its one parent.")
 
     @cached_property
     def _children(self) -> Ints:

@@ -44,7 +44,7 @@ def _texts(values: pd.Index) -> pa.Array:
 
 
 def _positions(keys: pa.Array, among: pa.Array) -> Ints:
-    return pc.index_in(keys, among).fill_null(-1).to_numpy()
+    return pc.index_in(keys, among).fill_null(-1).cast(pa.int64()).to_numpy()
 
 
 def _plain(keys: pa.Array) -> pa.Array:

@@ -128,7 +128,8 @@ def _distribution(name: str, column: pd.Series) -> Chart:
         unit, across = ("Y", "Year") if days > 1_100 else ("M", "Month") if days > 45 else ("D", "Day")
         periods = column.dropna().to_numpy().astype(f"datetime64[{unit}]")
         sizes = np.bincount((periods - periods.min()).astype(int))
-        shown = pd.DataFrame({"level": (periods.min() + np.arange(len(sizes))).astype(str), "rows": sizes})
+        every = periods.min() + np.arange(len(sizes)).astype(f"timedelta64[{unit}]")
+        shown = pd.DataFrame({"level": every.astype(str), "rows": sizes})
     elif distinct <= _MOST_VALUES_AS_BARS:
         counts, across = column.value_counts().sort_index(), "Value"
         shown = pd.DataFrame({"level": [number(one, 6) for one in counts.index], "rows": counts.to_numpy()})

@@ -14,6 +14,7 @@ from sheetminer.models.target import CLASSIFY
 from sheetminer.preprocessing.encoding import MAX_DESIGN_COLUMNS
 from sheetminer.stats.logit import Logit
 from sheetminer.stats.metrics import ratio
+from sheetminer.stats.penalties import lasso_settings, penalty_setting
 from sheetminer.stats.probability import softmax
 
 
@@ -67,14 +68,10 @@ class Logistic(Regression):
     def penalised(self, columns: Floats, training: Training, weights: Floats, strength: float) -> Floats:
         from sklearn.linear_model import LogisticRegression
 
-        estimator = LogisticRegression(C=1 / (strength * len(columns)), solver="newton-cholesky", tol=1e-8)
+        how = {"solver": "newton-cholesky", "tol": 1e-8}
         if self.penalty == "lasso":
-            # liblinear is far quicker, but takes two classes, and penalises an unscaled intercept.
-            quick = {"solver": "liblinear", "intercept_scaling": 100, "tol": 1e-6}
-            general = {"solver": "saga", "tol": 1e-3}
-            estimator.set_params(
-                l1_ratio=1, random_state=training.seed, **quick if training.target.is_binary else general
-            )
+            how = lasso_settings(training.target.is_binary) | {"random_state": training.seed}
+        estimator = LogisticRegression(**penalty_setting(strength * len(columns)), **how)
         with ignore_convergence():
             estimator.fit(columns, training.y, weights)
         found = np.vstack([estimator.intercept_, estimator.coef_.T])

@@ -166,7 +166,7 @@ def _box_plots(name: str, by: str | None, boxes: pd.DataFrame, outliers: Sequenc
     span = (float(boxes["min"].min()), float(boxes["max"].max()))
     # Invisible points at the extremes give every chart the same axis.
     reach = pd.DataFrame({"x": [0.5, 0.5, 0.5], "y": [span[0], np.nan, span[1]]})
-    floor = axes.scale(reach["y"], (None, None), np.datetime64("NaT"))[0] or 0.0
+    floor = axes.scale(reach["y"], (None, None), np.datetime64("NaT", "us"))[0] or 0.0
     charts = []
     for first in range(0, len(boxes), COLOURS):
         shown, series = boxes.iloc[first : first + COLOURS], [Series("Scale", reach, "x", "y", legend=False)]
