@@ -1,11 +1,15 @@
 """What moves a series, and series that are not steady. The right values are those that built the data."""
 
+import re
+
+import holidays
 import numpy as np
 import pandas as pd
 import pytest
 from dateutil.easter import easter
 
 import sheetminer as sm
+from sheetminer.analyses.timeseries.forecast.public_holidays import public_holidays, with_days_in_lieu
 from sheetminer.analyses.timeseries.panel import Roles, timeline
 from sheetminer.analyses.timeseries.times import TimeOptions
 from sheetminer.data.dataset import Dataset
@@ -20,6 +24,11 @@ WAVE = 200 + 40 * np.sin(np.arange(72) * np.pi / 6)
 
 def noise(size, sd=1.0, seed=0):
     return np.random.default_rng(seed).normal(0, sd, size)
+
+
+def timeline_of(times, values):
+    data = Dataset.of(pd.DataFrame({"Date": times, "Sales": values}))
+    return timeline(data, TimeOptions(time="Date"), Roles("Sales"))
 
 
 def run(times, values, columns=None, **options):
@@ -77,6 +86,71 @@ def test_a_moving_feast_moves_and_a_closed_holiday_is_zero():
     with pytest.raises(sm.SheetminerError, match="no holidays for") as refusal:
         run(days, sales, holidays="Narnia")
     assert refusal.value.option == "holidays"
+
+
+def test_a_holiday_keeps_its_effect_when_its_coming_date_is_only_estimated(monkeypatch):
+    feasts = pd.to_datetime(["2023-04-21", "2024-04-10", "2025-03-30", "2026-03-20", "2027-03-09"])
+
+    def as_the_library_names_them(*_, **__):
+        known = holidays.HolidayBase()
+        known.country = "AE"
+        for day in feasts:
+            known[day] = "Eid al-Fitr" + (" (estimated)" if day.year > 2026 else "")
+            known[f"{day.year}-05-01"] = "Labor Day"
+        return known
+
+    monkeypatch.setattr(holidays, "country_holidays", as_the_library_names_them)
+    result, ahead = run(DAYS, 100 + 80 * DAYS.isin(feasts) + noise(len(DAYS), 3), holidays="AE", horizon=90)
+    assert ahead[["2027-03-09", "2027-03-16"]].tolist() == pytest.approx([180, 100], abs=6)
+    assert set(result.tables["effects"]["input"]) == {"Eid al-Fitr", "Labor Day"}
+
+
+@pytest.mark.parametrize("country", ["AE", "PK", "EG", "NG", "IN", "MY-14", "KR", "TH", "CN", "ES", "US"])
+def test_no_name_of_a_holiday_changes_with_the_year(country):
+    line = timeline_of(DAYS, np.ones(len(DAYS)))
+    names = with_days_in_lieu(public_holidays(country, line, 3_000, print), line, "Sales")
+    remarks = r"\((estimated|observed|in lieu|substituted)|^Alternative|^Monday following"
+    assert names and [name for name in names if re.search(remarks, name)] == []
+
+
+@pytest.mark.parametrize(
+    ("start", "weekend", "shut_in_lieu"),
+    [("2024", None, True), ("2024", 150, False), ("2021", 150, True), ("2021", 60, False)],
+    ids=["an office", "a shop", "a shop seen to shut", "an office seen to open"],
+)
+def test_a_day_in_lieu_is_the_holiday_where_the_series_keeps_it(start, weekend, shut_in_lieu):
+    days = pd.date_range(start, "2026-06-26")
+    shut = [pd.Timestamp(year, *date) for year in range(2021, 2027) for date in ((7, 4), (12, 25))]
+    shut += pd.to_datetime(["2021-07-05", "2021-12-24", "2022-12-26"]).tolist() if shut_in_lieu else []
+    sales = (np.where(days.day_of_week < 5, 100, weekend or 0) + noise(len(days), 3)) * ~days.isin(shut)
+    rows = (days.day_of_week < 5) | bool(weekend)
+    ahead = run(days[rows], sales[rows], holidays="US", horizon=14)[1]
+    # 4 July 2026 is a Saturday.
+    assert ahead["2026-07-03"] == pytest.approx(0 if shut_in_lieu else 100, abs=10)
+
+
+@pytest.mark.parametrize(
+    ("country", "kept", "ordinary"),
+    [
+        ("GB", ["2026-04-06", "2026-08-31"], ["2026-08-03", "2026-03-17"]),
+        ("uk", ["2026-04-06", "2026-08-31"], ["2026-08-03"]),
+        ("GB-SCT", ["2026-08-03"], ["2026-04-06", "2026-08-31"]),
+        ("CA", ["2026-10-12", "2026-05-18"], ["2026-06-24"]),
+        ("AU", ["2026-01-26", "2026-06-08"], ["2026-11-03"]),
+        ("DE", ["2026-06-04", "2026-11-01"], ["2026-10-31"]),
+        ("ES", ["2026-04-02"], ["2026-09-11"]),
+    ],
+)
+def test_a_country_has_the_holidays_that_most_of_its_people_keep(country, kept, ordinary):
+    found = public_holidays(country, timeline_of(DAYS, np.ones(len(DAYS))), 1, print)
+    days = {str(day) for dates in found.values() for day in dates}
+    assert days & {*kept, *ordinary} == set(kept)
+
+
+def test_a_region_is_asked_for_where_it_is_not_known_what_most_people_keep():
+    with pytest.raises(sm.SheetminerError, match=r"Easter Monday.*CH-ZH") as question:
+        run(DAYS, noise(len(DAYS)), holidays="CH")
+    assert question.value.option == "holidays"
 
 
 def test_easter_moves_between_months():

@@ -1,7 +1,6 @@
 from dataclasses import replace
 from typing import Annotated
 
-from sheetminer.analyses.timeseries.forecast.calendar import public_holidays
 from sheetminer.analyses.timeseries.forecast.inputs import encoded
 from sheetminer.analyses.timeseries.forecast.many import report_many
 from sheetminer.analyses.timeseries.forecast.one import report_one
@@ -12,6 +11,7 @@ from sheetminer.analyses.timeseries.forecast.projection import (
     Request,
     usual_horizon,
 )
+from sheetminer.analyses.timeseries.forecast.public_holidays import public_holidays
 from sheetminer.analyses.timeseries.forecast.validation import held_out
 from sheetminer.analyses.timeseries.panel import Panel, Roles, panel
 from sheetminer.analyses.timeseries.times import TimeOptions, with_time
@@ -92,7 +92,7 @@ def forecast(
     horizon = horizon or usual_horizon(found.lines, inputs)
     if len(parts) and flags:
         found = _with_nothing_planned(found, sorted(flags), horizon)
-    days = public_holidays(holidays, longest, horizon) if holidays else {}
+    days = public_holidays(holidays, longest, horizon, data.note) if holidays else {}
     request = Request(value, horizon, settings, confidence, inputs, flags, days, options.season != 1)
     if found.keys.shape[1]:
         return report_many(found, request, parts, time, scheduler)

@@ -8,7 +8,6 @@ import pandas as pd
 
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Array, Floats, Mask
-from sheetminer.core.errors import SheetminerError
 from sheetminer.stats.calendar import Months
 from sheetminer.stats.forecasting.drivers import Cycle
 from sheetminer.stats.forecasting.shocks import Shocks
@@ -18,41 +17,9 @@ Holidays: TypeAlias = Mapping[str, Array]
 """The days of each holiday, by its name."""
 _DAY = np.timedelta64(1, "D")
 _YEAR_DAYS, _MOST_WAVES = 365.2425, 24
-_MOST_A_YEAR, _STEPS_TO_AVERAGE = 20, 840
+_STEPS_TO_AVERAGE = 840
 _ODD, _NEARLY_ALL = 3, 0.6
 _FEWEST_VALUES, _MOST_VALUES = 2_000, 9_000
-
-
-def public_holidays(place: str, line: Timeline, horizon: int) -> Holidays:
-    """Those of a country, such as US, or of a part of one, such as GB-SCT, over the past and the horizon."""
-    from dateutil.easter import easter
-    from holidays import country_holidays
-
-    times = line.times(horizon)
-    if times.dtype.kind != "M":
-        raise SheetminerError("`holidays` needs a `time` column of dates.", option="holidays")
-    years = range(pd.Timestamp(times[0]).year, pd.Timestamp(times[-1]).year + 2)
-    country, _, part = place.strip().upper().replace("_", "-").partition("-")
-    try:
-        known = country_holidays(country, part or None, years, language="en_US")
-    except NotImplementedError:
-        raise SheetminerError(
-            f'There are no holidays for "{place}". Give a country\'s code, such as US or DE, or one with its '
-            "region, such as GB-ENG or DE-BY.",
-            option="holidays",
-        ) from None
-    days: dict[str, list[object]] = {}
-    for day in sorted(known):
-        for name in known.get_list(day):
-            days.setdefault(name, []).append(day)
-    # Few countries list a Sunday, but Easter moves trade wherever Christmas does.
-    if "Christmas Day" in days and not any("Easter Sunday" in name for name in days):
-        days["Easter Sunday"] = [easter(year) for year in years]
-    return {
-        name: np.array(on, "datetime64[D]")
-        for name, on in days.items()
-        if len(on) <= _MOST_A_YEAR * len(years)
-    }
 
 
 def step_days(line: Timeline) -> float:

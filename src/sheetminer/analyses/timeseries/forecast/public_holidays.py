@@ -1,0 +1,155 @@
+"""A place's public holidays, each under one name in every year."""
+
+import datetime as dt
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sheetminer.analyses.timeseries.forecast.calendar import Holidays, is_daily_or_finer
+from sheetminer.analyses.timeseries.timeline import Timeline
+from sheetminer.core.errors import SheetminerError
+from sheetminer.core.words import listing
+
+_MOST_A_YEAR = 20
+_IN_LIEU = " (observed)"
+_REMARK = re.compile(r" \((?:estimated|substituted from)[^()]*\)")
+_MOVED = re.compile(
+    r" \((?:observed|in lieu|substitute day)[^()]*\)|^(?:Alternative holiday for|Monday following) "
+)
+# Rounded millions of people. Counting regions would not do: nine German states are a third of the people.
+_PEOPLE = {
+    "AU": {"NSW": 8.5, "VIC": 7, "QLD": 5.6, "WA": 3, "SA": 1.9, "TAS": 0.6, "ACT": 0.5, "NT": 0.3},
+    "CA": {"ON": 16, "QC": 9, "BC": 5.7, "AB": 4.9, "MB": 1.5, "SK": 1.2, "NS": 1.1, "NB": 0.9, "NL": 0.5},
+    "DE": {"NW": 18, "BY": 13, "BW": 11, "NI": 8, "HE": 6.3, "RP": 4.1, "SN": 4, "BE": 3.7, "SH": 3}
+    | {"BB": 2.6, "ST": 2.1, "TH": 2.1, "HH": 1.9, "MV": 1.6, "SL": 1, "HB": 0.7},
+    "ES": {"AN": 8.6, "CT": 8, "MD": 7, "VC": 5.3, "GA": 2.7, "CL": 2.4, "PV": 2.2, "CN": 2.2, "CM": 2.1}
+    | {"MC": 1.6, "AR": 1.4, "IB": 1.2, "EX": 1.1, "AS": 1, "NC": 0.7, "CB": 0.6, "RI": 0.3},
+    "GB": {"ENG": 58, "SCT": 5.5, "WLS": 3.2, "NIR": 1.9},
+}
+_CLEAR, _BUSIER = 4, 1.05
+
+
+def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[str], None]) -> Holidays:
+    """Those of a country, such as US, or of a part of one, such as GB-SCT, over the past and the horizon.
+
+    The days off in lieu of a holiday stand apart from it, for `with_days_in_lieu` to settle.
+    """
+    from dateutil.easter import easter
+
+    times = line.times(horizon)
+    if times.dtype.kind != "M":
+        raise SheetminerError("`holidays` needs a `time` column of dates.", option="holidays")
+    years = range(pd.Timestamp(times[0]).year, pd.Timestamp(times[-1]).year + 2)
+    days = defaultdict[str, set[dt.date]](set)
+    for day, names in _kept_in(place, years, note).items():
+        for name in names:
+            days[name].add(day)
+    # Few countries list a Sunday, but Easter moves trade wherever Christmas does.
+    if "Christmas Day" in days and not any("Easter Sunday" in name for name in days):
+        days["Easter Sunday"] = {easter(year) for year in years}
+    return {
+        name: np.array(sorted(on), "datetime64[D]")
+        for name, on in days.items()
+        if len(on) <= _MOST_A_YEAR * len(years)
+    }
+
+
+def _kept_in(place: str, years: range, note: Callable[[str], None]) -> dict[dt.date, list[str]]:
+    """The names of each day that is a holiday there. For a whole country, those that most people keep."""
+    from holidays import country_holidays
+
+    code, _, part = place.strip().replace("_", "-").partition("-")
+    try:
+        known = country_holidays(code.upper(), part.upper() or None, years, language="en_US")
+    except NotImplementedError:
+        raise SheetminerError(
+            f'There are no holidays for "{place}". Give a country\'s code, such as US or DE, or one with its '
+            "region, such as GB-ENG or DE-BY.",
+            option="holidays",
+        ) from None
+    days = {day: _names(known, day) for day in sorted(known)}
+    if part:
+        return days
+    country, people = known.country, _PEOPLE.get(known.country)
+    regions = people or dict.fromkeys(known.subdivisions, 1)
+    regional = _kept_by_most(country, regions, years if people else years[-2:-1], days)
+    added = sorted({name for name in regional.values() if not name.endswith(_IN_LIEU)})
+    if added and not people:
+        raise _which_region(known, added)
+    if added:
+        note(
+            f"The holidays are those that most people in {country} keep, such as {listing(added)}. For one "
+            f"region's own, set `holidays` to a code such as {country}-{next(iter(regions))}."
+        )
+    return days | {day: [name] for day, name in regional.items()}
+
+
+def _which_region(known: Any, holidays: list[str]) -> SheetminerError:
+    called = {region: f" ({name})" for name, region in known.subdivisions_aliases.items() if region.isdigit()}
+    codes = [
+        f"{known.country}-{one}{called.get(one, '')}" for one in known.subdivisions if one == one.upper()
+    ]
+    return SheetminerError(
+        f"Holidays in {known.country} differ by region, such as {listing(holidays)}. Which is yours? Set "
+        f"`holidays` to {listing(codes, len(codes), 'or')}.",
+        option="holidays",
+    )
+
+
+def _kept_by_most(
+    country: str, people: Mapping[str, float], years: range, national: Mapping[dt.date, object]
+) -> dict[dt.date, str]:
+    """The regional holidays of over half of the people, each by its commonest name."""
+    from holidays import country_holidays
+
+    keeping = defaultdict[dt.date, Counter[str]](Counter)
+    for region, size in people.items():
+        own = country_holidays(country, region, years, language="en_US")
+        for day in own.keys() - national.keys():
+            keeping[day][_names(own, day)[0]] += size  # type: ignore[assignment]
+    return {
+        day: names.most_common(1)[0][0]
+        for day, names in sorted(keeping.items())
+        if names.total() > sum(people.values()) / 2
+    }
+
+
+def _names(known: Any, day: dt.date) -> list[str]:
+    plain = (_REMARK.sub("", name) for name in known.get_list(day))
+    return [_MOVED.sub("", name) + _IN_LIEU if _MOVED.search(name) else name for name in plain]
+
+
+def with_days_in_lieu(holidays: Holidays, line: Timeline, value: str) -> Holidays:
+    """Each holiday with its days off in lieu, if those are holidays to this series, or else without them.
+
+    A longer period counts a holiday once, on its own date.
+    """
+    own = {name: days for name, days in holidays.items() if not name.endswith(_IN_LIEU)}
+    in_lieu = {name.removesuffix(_IN_LIEU): days for name, days in holidays.items() if name not in own}
+    if not (in_lieu and is_daily_or_finer(line) and _keeps(in_lieu, own, line, value)):
+        return own
+    return own | {name: np.union1d(own.get(name, days), days) for name, days in in_lieu.items()}
+
+
+def _keeps(in_lieu: Holidays, own: Holidays, line: Timeline, value: str) -> bool:
+    """Whether past days in lieu looked more like their holidays than like ordinary days.
+
+    Where they do not show, an office keeps them, and a shop that is busiest at the weekend does not: it
+    is not shut on Christmas Eve because Christmas falls on a Saturday.
+    """
+    values = pd.Series(np.where(line.absent, 0, line.values[value]))
+    daily = values.groupby(pd.DatetimeIndex(line.times()).normalize()).mean()
+    by_weekday = daily.groupby(daily.index.day_of_week)
+    unusual = daily - by_weekday.transform(lambda days: days.rolling(7, 1, center=True).median())
+    gain = 0.0
+    for name in in_lieu.keys() & own.keys():
+        effect, seen = unusual.reindex(own[name]).median(), unusual.reindex(in_lieu[name])
+        gain += (seen**2 - (seen - effect) ** 2).sum()
+    if abs(gain) > _CLEAR * (1.48 * unusual.abs().median()) ** 2:
+        return bool(gain > 0)
+    usual = by_weekday.median().abs()
+    return not usual.loc[5:].max() > _BUSIER * usual.loc[:4].mean()
