@@ -113,6 +113,8 @@ def test_libreoffice_agrees(tmp_path):
         ("SQRT(-1)", "#NUM!"),
         ("IFS(FALSE,1)", "#N/A"),
         ('"a""b"', 'a"b'),
+        ("""IF([t]='red fox','o''neil & "co"',"it's")""", 'o\'neil & "co"'),
+        ("""IF([t]<>'red fox','',"'a'")""", "'a'"),
         ("EOMONTH([d],1)", pd.Timestamp("2024-02-29")),
         ("YEAR(0)&MONTH(0)&DAY(0)", "190010"),
     ],
@@ -124,6 +126,7 @@ def test_values_from_arithmetic(formula, expected):
 def test_odd_column_names():
     table = pd.DataFrame({"Weight [kg]": [2], "Order #": [3], "Unit Price": [5], "it's": [7]})
     assert worked("[Weight '[kg']]*[Weight [kg]]*[Order '#]*[@[Unit Price]]*[it's]", table) == [420]
+    assert worked("[it's]&'[kg]'&[it's]", table) == ["7[kg]7"]
 
 
 def test_a_word_for_missing_leaves_a_column_of_numbers():

@@ -71,6 +71,18 @@ def test_the_demo_writes_the_files_on_which_every_reference_command_runs(tmp_pat
     follow("\n".join(["```sh", *lines, "```"]), tmp_path / "sheetminer-demo")
 
 
+def test_every_command_means_the_same_in_every_shell():
+    """cmd keeps single quotes, PowerShell 5.1 drops inner double ones, and each acts on some bare signs."""
+    lines = [line for page in PAGES for line in text_of(page).splitlines()]
+    examples = [line.strip() for line in lines if re.match(r"( {4})?sheetminer ", line)]
+    examples += [
+        span for line in lines for span in re.findall(r"`((?:sheetminer|uvx?|pip|--\w+) [^`]+)`", line)
+    ]
+    word = r"""(?:[\w./=%-]+|"[^"$`!\\]+")"""
+    assert len(examples) > len(ANALYSES)
+    assert [line for line in examples if not re.fullmatch(f"{word}(?: {word})*", line)] == []
+
+
 def test_no_example_stands_where_it_would_not_be_run():
     assert [page.name for page in PAGES if INDENTED.search(text_of(page))] == [REFERENCE.name]
 

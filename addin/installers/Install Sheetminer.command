@@ -38,6 +38,8 @@ wait_for_excel() {
 }
 
 [ -f "$project/pyproject.toml" ] || fail "This file must stay in Sheetminer's folder."
+macos=$(sw_vers -productVersion)
+[ "${macos%%.*}" -ge 12 ] || fail "Sheetminer needs macOS 12 or later, and this Mac has $macos."
 wait_for_excel
 mkdir -p "$kept" "$shown/Examples"
 export UV_PYTHON_INSTALL_DIR="$kept/python" UV_NO_CACHE=1 UV_NO_CONFIG=1 UV_PYTHON_PREFERENCE=only-managed
@@ -50,7 +52,8 @@ python="$new/bin/python"
 "$kept/uv/uv" venv --quiet --python 3.12 "$new" || fail "Python could not be downloaded."
 # With no source packages, macOS never asks for a compiler.
 "$kept/uv/uv" build --quiet --wheel --python "$python" -o "$new/wheel" "$project" &&
-  "$kept/uv/uv" pip install --quiet --compile-bytecode --only-binary :all: --python "$python" "$new"/wheel/*.whl ||
+  "$kept/uv/uv" pip install --quiet --compile-bytecode --only-binary :all: --python "$python" \
+    "$(printf %s "$new"/wheel/*.whl)[databases]" ||
   fail "The libraries could not be installed."
 "$python" -I -c "import sheetminer.excel.ribbon.steps" || fail "Sheetminer does not run on this Mac."
 mkdir "$new/examples"

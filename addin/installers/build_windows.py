@@ -72,7 +72,7 @@ def add_packages(wheels: Path, runtime: Path) -> None:
     (wheel,) = wheels.glob("*.whl")
     platform = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON]
     how = ["--quiet", "--only-binary", ":all:", "--no-compile-bytecode", "--target", packages]
-    subprocess.run([*UV, "pip", "install", *platform, *how, f"{wheel}[postgresql]"], check=True)
+    subprocess.run([*UV, "pip", "install", *platform, *how, f"{wheel}[databases]"], check=True)
     for library in packages.glob("xlwings*.dll"):
         shutil.copy(library, runtime)
     remove(runtime, UNUSED)

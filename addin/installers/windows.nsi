@@ -66,6 +66,26 @@ Var Said
   Pop $Said
 !macroend
 
+; An antivirus program or the indexer holds new files for a while, and their folder cannot be renamed until it lets go.
+!macro Move from to
+  ${For} $8 1 60
+    ClearErrors
+    Rename "${from}" "${to}"
+    ${IfNot} ${Errors}
+      ${Break}
+    ${EndIf}
+    Sleep 500
+    SetErrors
+  ${Next}
+!macroend
+
+!macro Restore
+  ${If} ${FileExists} "${RUNTIME}.old"
+  ${AndIfNot} ${FileExists} "${RUNTIME}"
+    !insertmacro Move "${RUNTIME}.old" "${RUNTIME}"
+  ${EndIf}
+!macroend
+
 !macro WaitUntilClosed
   ${Do}
     StrCpy $Said ""
@@ -114,9 +134,7 @@ FunctionEnd
 ; The new version is unpacked and tried beside the old one, which is dropped only once the add-in is in place.
 Section
   !insertmacro WaitUntilClosed
-  ${IfNot} ${FileExists} "${RUNTIME}"
-    Rename "${RUNTIME}.old" "${RUNTIME}" ; After a power cut between the two renames below.
-  ${EndIf}
+  !insertmacro Restore ; After a power cut between the two renames below.
   RMDir /r "${RUNTIME}.new"
   RMDir /r "${RUNTIME}.old"
   SetOutPath "${RUNTIME}.new"
@@ -132,13 +150,13 @@ Section
   !insertmacro WaitUntilClosed
   ClearErrors
   ${If} ${FileExists} "${RUNTIME}"
-    Rename "${RUNTIME}" "${RUNTIME}.old"
+    !insertmacro Move "${RUNTIME}" "${RUNTIME}.old"
   ${EndIf}
   ${IfNot} ${Errors}
-    Rename "${RUNTIME}.new" "${RUNTIME}"
+    !insertmacro Move "${RUNTIME}.new" "${RUNTIME}"
   ${EndIf}
   ${If} ${Errors}
-    Rename "${RUNTIME}.old" "${RUNTIME}"
+    !insertmacro Restore
     !insertmacro GiveUp ${IN_USE} "Another program is using $INSTDIR, so nothing has been changed. Try again in a minute."
   ${EndIf}
 
@@ -148,8 +166,8 @@ Section
     !insertmacro Tell "$Said"
     SetErrorLevel ${WITHOUT_ADD_IN}
   ${ElseIf} $Status != 0
-    Rename "${RUNTIME}" "${RUNTIME}.new"
-    Rename "${RUNTIME}.old" "${RUNTIME}"
+    !insertmacro Move "${RUNTIME}" "${RUNTIME}.new"
+    !insertmacro Restore
     !insertmacro GiveUp ${FAILED} "Sheetminer could not be installed. Any earlier version is still there.$\n$\n$Said"
   ${EndIf}
   RMDir /r "${RUNTIME}.old"

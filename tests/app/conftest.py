@@ -20,9 +20,10 @@ def pytest_collection_modifyitems(items):
 class App:
     """`sheetminer app`, as its own process on loopback."""
 
-    def __init__(self, home, *arguments):
+    def __init__(self, home, *arguments, browser=False):
         self.home = home
-        command = [sys.executable, "-m", "sheetminer", "app", "--no-browser", *map(str, arguments)]
+        command = [sys.executable, "-m", "sheetminer", "app", *map(str, arguments)]
+        command += [] if browser else ["--no-browser"]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, text=True, env=os.environ | {"SHEETMINER_HOME": str(home)}
         )
@@ -43,7 +44,7 @@ def app(tmp_path_factory):
 @pytest.fixture
 def start_app(tmp_path):
     started = []
-    yield lambda *arguments: started.append(App(tmp_path / "home", *arguments)) or started[-1]
+    yield lambda *arguments, **how: started.append(App(tmp_path / "home", *arguments, **how)) or started[-1]
     for one in started:
         one.stop()
 

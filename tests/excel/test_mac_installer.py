@@ -18,8 +18,10 @@ PRETEND = (
 )
 PROGRAMS = {
     "curl": """echo 'mkdir -p "$UV_UNMANAGED_INSTALL"; cp "$STAND_INS/uv" "$UV_UNMANAGED_INSTALL"'""",
+    "sw_vers": 'echo "${MACOS:-12.7.6}"',
     "pgrep": '[ -n "$EXCEL_IS_OPEN" ]',
     "uv": """[ "$1" != "$FAILING" ] || exit 1
+        [ "$1" != pip ] || [[ ${@: -1} == *.whl"[databases]" ]] || exit 1
         [ "$1" != venv ] || { mkdir "${@: -1}/bin"; cp "$STAND_INS/python" "${@: -1}/bin"; }""",
     "python": f"""[ "$2" != -c ] || exit 0
         [ "$FAILING" != addin ] || [[ $0 == */current/* ]] || exit 1
@@ -42,6 +44,8 @@ def test_it_installs_survives_failures_upgrades_and_uninstalls(tmp_path, monkeyp
         done = subprocess.run([script], env=os.environ | ours, input="", capture_output=True, text=True)
         return done.returncode, done.stdout + done.stderr
 
+    status, said = run(MACOS="11.7.10")
+    assert (status, "needs macOS 12 or later" in said, list(home.iterdir())) == (2, True, [])
     assert run()[0] == 0
     assert places.add_in_file().exists()
     assert "ok     Version" in run(shown / "Sheetminer Doctor.command")[1]

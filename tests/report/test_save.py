@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -63,9 +64,44 @@ def test_a_refusal_by_the_system_is_one_sentence(tmp_path, monkeypatch, step, er
         raise error
 
     monkeypatch.setattr(Path, step, refuse)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
     with pytest.raises(sm.SheetminerError, match=words):
         RESULT.save(tmp_path / "r.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def like_windows(monkeypatch):
+    """A file is neither moved nor deleted while it is read-only, or until a scanner lets go of it."""
+    slept = []
+
+    def strict(change):
+        def changed(*paths, **how):
+            marked = any(path.exists() and not path.stat().st_mode & 0o200 for path in paths)
+            if marked or sum(slept) < 2:
+                raise PermissionError(errno.EACCES, "Access is denied", "a", None, "b")
+            return change(*paths, **how)
+
+        return changed
+
+    monkeypatch.setattr(time, "sleep", slept.append)
+    for name in ("replace", "unlink"):
+        monkeypatch.setattr(Path, name, strict(getattr(Path, name)))
+
+
+def test_a_report_is_saved_once_a_scanner_lets_go_of_it(tmp_path, like_windows):
+    path = RESULT.save(tmp_path / "r.xlsx")
+    assert (list(tmp_path.iterdir()), len(sm.read(path))) == ([path], 20)
+
+
+def test_a_read_only_file_is_named_and_kept_and_nothing_is_left_beside_it(tmp_path, like_windows):
+    (path := tmp_path / "r.csv").write_text("mine")
+    path.chmod(0o444)
+    with pytest.raises(sm.SheetminerError, match=r'r\.csv" is marked read-only'):
+        RESULT.save(path, overwrite=True)
+    with pytest.raises(sm.SheetminerError, match="is marked read-only"), save.replacing(path):
+        pass
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "mine")
 
 
 def test_other_places_that_cannot_be_saved_to(tmp_path):

@@ -1,6 +1,8 @@
 """LibreOffice as an independent reader and calculator of our workbooks."""
 
+import datetime as dt
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -43,6 +45,18 @@ def recalculated(paths, edit=None):
             openpyxl.load_workbook(path, data_only=True)
             for path in convert(stripped, "xlsx", f"{folder}/out")
         ]
+
+
+def type_into(cell, text):
+    """Enters the text as Excel does, which makes a date or a number of it in any format but Text."""
+    if cell.number_format == "@":
+        cell.value = text
+    elif found := re.fullmatch(r"(\d{4}-)?(\d\d?)-(\d\d?)", text):
+        cell.value = dt.datetime(int((found[1] or "2027")[:4]), int(found[2]), int(found[3]))
+    else:
+        cell.value = (
+            float(text) if re.fullmatch(r"[\d.]+", text) else {"TRUE": True, "FALSE": False}.get(text, text)
+        )
 
 
 def find(sheet, text):

@@ -16,7 +16,7 @@ _HEADERS = [
     ("Cross-Origin-Resource-Policy", "same-origin"),
     ("Cross-Origin-Opener-Policy", "same-origin"),
 ]
-_REFUSAL = b"This is not Sheetminer's address any more. Use the one that it printed when it started."
+_REFUSAL = b"This is not Sheetminer's address any more. Paste the one that is shown in its window."
 
 
 class Guard:

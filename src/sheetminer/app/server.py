@@ -1,8 +1,9 @@
 """Puts the app together, and serves it on loopback."""
 
+import mimetypes
 import os
 import secrets
-import webbrowser
+import sys
 from contextlib import closing
 from importlib.metadata import distribution
 from pathlib import Path
@@ -16,6 +17,7 @@ from werkzeug.exceptions import HTTPException
 from sheetminer.app import blocks, form_pages, result_pages, table_pages
 from sheetminer.app.guard import MAX_UPLOAD_BYTES, Guard
 from sheetminer.app.jobs import Jobs
+from sheetminer.app.launch import Doorway, listen
 from sheetminer.app.store import Store
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import kind_of
@@ -27,6 +29,7 @@ from sheetminer.report.theme import TINTS
 
 _READING = labels_of(READ_OPTIONS)
 _CHART_JS = "chartkick/django/static/chartkick/Chart.bundle.js"
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _FAILURES = {
     404: "That page is gone. Its file or result may have been deleted.",
     413: f"That is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB. Use the command line for such a file.",
@@ -34,6 +37,9 @@ _FAILURES = {
 
 
 def create_app(jobs: Jobs, secret: str) -> Guard:
+    # Python takes these from Windows' registry, which may call a script plain text. No browser would run it.
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES, MAX_FORM_PARTS=20_000)
     app.extensions["jobs"] = jobs
@@ -76,27 +82,16 @@ def serve(file: str | None, port: int, browser: bool) -> None:
             raise SheetminerError(f'There is no file "{file}".')
         with read_errors(path), path.open("rb") as content:
             page = f"tables/{store.add(path.name, content).id}"
-    with closing(Jobs(store)) as jobs:
-        try:
-            server: Any = create_server(
-                create_app(jobs, secret),
-                host="127.0.0.1",
-                port=port,
-                threads=12,
-                max_request_body_size=MAX_UPLOAD_BYTES,
-            )
-        except (OSError, ValueError):
-            raise SheetminerError(
-                f"Port {port} cannot be used. Choose another, or leave `port` out.", option="port"
-            ) from None
-        address = f"http://127.0.0.1:{server.effective_port}/{secret}/{page}"
-        print(address, flush=True)
+    with listen(port) as listener, closing(Jobs(store)) as jobs:
+        doorway = Doorway(create_app(jobs, secret), f"/{secret}/{page}")
+        server: Any = create_server(
+            doorway, sockets=[listener], threads=12, max_request_body_size=MAX_UPLOAD_BYTES
+        )
+        site = f"http://127.0.0.1:{server.effective_port}"
+        print(f"{'If no page opens, paste' if browser else 'Paste'} this into your browser:", file=sys.stderr)
+        print(f"{site}/{secret}/{page}", flush=True)
         if file:
             jobs.warm_up()
         if browser:
-            # Other users can see a command's arguments, so the browser is given a private file that leads on.
-            (launcher := store.folder / "open.html").write_text(
-                f'<meta http-equiv="refresh" content="0;{address}">'
-            )
-            webbrowser.open(launcher.resolve().as_uri())
+            doorway.open_browser(site)
         server.run()

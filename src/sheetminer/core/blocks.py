@@ -18,6 +18,7 @@ MONEY = "#,##0.00"
 PROBABILITY = "0.0000"
 P_VALUE = '[<0.0001]"<0.0001";0.0000'
 PLAIN = "General"
+AS_TEXT = "@"  # In any other format, Excel makes a date of a typed 3-5 and a number of 003.
 TRUE_OR_FALSE = '"TRUE";;"FALSE"'  # LibreOffice would show 1 and 0.
 
 UNDEFINED = "undefined"
@@ -32,6 +33,10 @@ class Entry:
     choices: Ref | None = None
     for_rerun: bool = False
     """Free text that no formula follows, and that Run Again reads."""
+
+    @property
+    def takes_text(self) -> bool:
+        return bool(self.choices or self.for_rerun)
 
 
 CellKey: TypeAlias = tuple[int, str]

@@ -50,7 +50,7 @@ def install() -> list[Path]:
         return [path, places.applescript_file()]
     write_add_in(path)
     if places.is_redirected(path):
-        path.unlink()
+        _remove([path])
         raise SheetminerError(f"{STORE_PYTHON} {ANOTHER_PYTHON} {INSTEAD}")
     return [path]
 
@@ -64,9 +64,11 @@ def uninstall() -> list[Path]:
 
 
 def _remove(paths: list[Path]) -> None:
+    from sheetminer.report.save import patiently
+
     for path in paths:
         try:
-            path.unlink()
+            patiently(path.unlink)
         except OSError as error:
             raise _file_error(f'"{path}" could not be removed: {error.strerror}') from None
 

@@ -23,6 +23,7 @@ _SIGN = 6
 """A leading minus binds tighter than ^, so -2^2 is 4."""
 _NEWER = ("IFS", "SWITCH", "XOR", "CONCAT", "ISOWEEKNUM", "DAYS")
 _COLUMN = re.compile(r"(?s)[\w.]*\[(?:@?\[(?P<inner>.+)\]|@?(?P<name>.+))\]")
+_PIECES = re.compile(r""""[^"]*"|\[(?:[^\[\]]|\[[^\[\]]*\])*\]|'(?P<text>(?:[^']|'')*+)'(?!!)""")
 
 Step: TypeAlias = Values | str | tuple[Function, int]
 """A constant, a column, or a function of so many earlier values."""
@@ -52,6 +53,7 @@ def parse(
     if re.search("[\ud800-\udfff]", formula):
         raise SheetminerError("The formula has a damaged character. Type it again.")
     text = formula if '"' in formula else re.sub("[“”]", '"', formula)
+    text = _PIECES.sub(_in_double_quotes, text)
     try:
         tokens = Tokenizer("=" + re.sub(r"^\s*=?\s*", "", text)).items
     except (TokenizerError, IndexError):
@@ -66,6 +68,13 @@ def parse(
     if parser.tokens:
         raise _unexpected(parser.tokens[-1])
     return Expression(parser.steps, "".join(parser.template), parser.arguments)
+
+
+def _in_double_quotes(piece: re.Match[str]) -> str:
+    """Text may be in single quotes too, since no one way of typing a double one suits every shell."""
+    if piece["text"] is None:
+        return piece[0]
+    return '"{}"'.format(piece["text"].replace("''", "'").replace('"', '""'))
 
 
 class _Parser:
@@ -127,7 +136,7 @@ class _Parser:
         else:
             raise SheetminerError(
                 f'The formula has "{text}". Put a column\'s name in square brackets, as in [Sales], and '
-                "text in double quotes. A cell's address cannot be used."
+                "text in quotes. A cell's address cannot be used."
             )
         self.steps.append(step)
         self.template.append(f"{{{len(self.arguments)}}}")

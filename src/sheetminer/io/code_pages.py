@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from sheetminer.core.errors import SheetminerError
+from sheetminer.io.files import GET_DATA
 
 _MOST_LINES = 10_000
 _PHRASE = re.compile(rb"[ @-\xff]+")
@@ -23,7 +24,8 @@ def encoding_of(content: bytes, name: str) -> str:
     scores = {one["encoding"]: one["confidence"] for one in ranked}
     if None in scores:
         raise SheetminerError(
-            f'"{name}" is not a workbook and does not seem to be text. If it is, set `encoding`.',
+            f'"{name}" is not a workbook and does not seem to be text. If it is text, set `encoding`. If '
+            f"it is another program's file, {GET_DATA}.",
             option="encoding",
         )
     scores[_WESTERN] = _WESTERN_START + _WESTERN_FACTOR * scores.get(_WESTERN, 0)

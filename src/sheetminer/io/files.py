@@ -20,6 +20,7 @@ MAX_TEXT_BYTES = 600_000_000
 
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
 TABLE_SUFFIXES = (*_BINARY_SUFFIXES, ".csv", ".tsv", ".txt", ".gz", ".zip")
+GET_DATA = "bring the table into Excel with Data > Get Data, and save that workbook"
 _ZIP = b"PK\x03\x04"
 _ZIP_METHODS, _PATCHED_OR_SEALED = (ZIP_STORED, ZIP_DEFLATED, ZIP_BZIP2, ZIP_LZMA), 0x60
 _OTHER_FORMATS = {
@@ -43,12 +44,17 @@ def path_of(name: str | PathLike[str]) -> Path:
 
 
 def file_and_sheet(source: str | PathLike[str]) -> tuple[Path, str]:
-    """The two parts of `book.xlsx!Sheet`, or a file and no sheet."""
+    """The two parts of `book.xlsx!Sheet`, or a file and no sheet.
+
+    `book.xlsx#Sheet`, as in a hyperlink, is the same. No one way of quoting a ! suits every shell.
+    """
     whole, (file, _, sheet) = path_of(source), str(source).rpartition("!")
+    if linked := re.fullmatch(r"(?is)(.+?\.(?:xls[xmb]?|ods))#(.+)", str(source)):
+        file, sheet = linked.groups()
     return (path_of(file), sheet.strip("'")) if file and not whole.exists() else (whole, "")
 
 
-def format_of(path: Path) -> Literal["workbook", "parquet", "text"]:
+def format_of(path: Path, databases: bool = False) -> Literal["workbook", "parquet", "text", "database"]:
     if not path.is_file():
         raise SheetminerError(
             f'"{path}" is a folder, not a file.' if path.is_dir() else f'There is no file "{path}".'
@@ -61,7 +67,11 @@ def format_of(path: Path) -> Literal["workbook", "parquet", "text"]:
         return "text" if _zipped_text(path) else "workbook"
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         return "workbook"
+    if start[4:].startswith((b"Standard Jet DB", b"Standard ACE DB")):
+        raise SheetminerError(f'"{path.name}" is an Access database. To use one of its tables, {GET_DATA}.')
     if start.startswith(b"SQLite format 3\0"):
+        if databases:
+            return "database"
         raise SheetminerError(
             f'"{path.name}" is a database, so give a SELECT statement in `query`.', option="query"
         )

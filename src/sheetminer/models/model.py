@@ -75,6 +75,9 @@ class Model(Stored):
         made = trends_among(self.steps)
         return [one.name for one in self.inputs if isinstance(one, TrendInput) or one.column in made]
 
+    def passes_through_a_step(self, column: str) -> bool:
+        return any(column in step.needs for step in self.steps)
+
     def trimmed(self) -> "Model":
         """Without the inputs that it ignores, so that new rows need not have them."""
         if (found := self.predictor.trimmed()) is None:

@@ -84,7 +84,7 @@ class FormulaSheet:
 
         MATCH would read * and ? as wildcards, and would not take the number 2 for the text "2".
         """
-        native = pd.Series([_as_typed(level) for level in levels], dtype=object)
+        native = pd.Series([as_cell(level) for level in levels], dtype=object)
         table = self.lookup(title, {"position": np.arange(1, len(levels) + 1), "level": native, **more})
         return Formula(
             'SUMPRODUCT(MAX((TRIM({1}&"")=TRIM({0}&""))*{2}))', cell, table["level"], table["position"]
@@ -150,11 +150,11 @@ def day_number(cell: Ref) -> Formula:
 def in_known_spelling(column: pd.Series, levels: Sequence[str]) -> pd.Series:
     """The column with its levels spelt as the model's, since a formula knows fewer spellings."""
     codes = level_codes(column, levels)
-    known = np.array([_as_typed(level) for level in levels], dtype=object)[codes]
+    known = np.array([as_cell(level) for level in levels], dtype=object)[codes]
     return pd.Series(np.where(codes == UNSEEN, column.astype(object), known), column.index).infer_objects()
 
 
-def _as_typed(level: str) -> Any:
+def as_cell(level: str) -> Any:
     """The level as a number, date or TRUE where it is one, so that both sides compare in one locale."""
     if level in (BLANK, "TRUE", "FALSE"):
         return None if level == BLANK else level == "TRUE"

@@ -41,6 +41,8 @@ def column_format(table: Table, column: str) -> str:
 
 def cell_format(table: Table, row: int, column: str, of_column: str) -> str:
     """A cell's number format. In a column of mixed values, each number gets its own."""
+    if (entry := table.entries.get((row, column))) and entry.takes_text:
+        return blocks.AS_TEXT
     if (row, column) in table.formats:
         return table.formats[row, column]
     if table.frame[column].dtype == object and column not in table.formats:
@@ -88,7 +90,7 @@ def shown(value: Any, number_format: str, missing: str = "") -> str:
 
 
 def _shown_number(value: float, number_format: str) -> str:
-    if number_format == blocks.PLAIN:
+    if number_format in (blocks.PLAIN, blocks.AS_TEXT):
         return f"{value:.10g}"
     if number_format == blocks.P_VALUE:
         return "<0.0001" if value < 1e-4 else f"{value:.4f}"

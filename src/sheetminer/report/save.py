@@ -3,8 +3,11 @@
 import errno
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+import stat
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -15,6 +18,7 @@ from sheetminer.report.checksum import is_untouched_report
 from sheetminer.report.flat import write_csv, write_parquet
 
 FLAT_WRITERS = {".csv": write_csv, ".parquet": write_parquet}
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1, 1, 1)
 
 
 class _NameTakenError(SheetminerError):
@@ -71,6 +75,7 @@ def check_target(target: Path, protected: Iterable[Path], overwrite: bool) -> No
             )
         if target.is_dir():
             raise SheetminerError(f'"{target}" is a folder. Choose another name for the output.')
+        _refuse_read_only(target)
         # Excel for Mac does not lock an open file, and would later save its old copy over the new report.
         if target.with_name(f"~${target.name}").exists():
             raise SheetminerError(
@@ -84,6 +89,11 @@ def check_target(target: Path, protected: Iterable[Path], overwrite: bool) -> No
         )
 
 
+def _refuse_read_only(target: Path) -> None:
+    if not target.stat().st_mode & stat.S_IWUSR:
+        raise SheetminerError(f'"{target}" is marked read-only. Remove that mark, or choose another name.')
+
+
 @contextmanager
 def replacing(target: Path, is_new: bool = False) -> Iterator[IO[bytes]]:
     """A file that takes the target's place only once it is complete. One that `is_new` replaces nothing."""
@@ -94,6 +104,7 @@ def replacing(target: Path, is_new: bool = False) -> Iterator[IO[bytes]]:
         try:
             with out:
                 if real.exists():
+                    _refuse_read_only(target)  # Windows would not even delete a draft with that mark.
                     draft.chmod(real.stat().st_mode)  # A private report stays private.
                 yield out
                 out.flush()
@@ -101,11 +112,22 @@ def replacing(target: Path, is_new: bool = False) -> Iterator[IO[bytes]]:
             if is_new:
                 real.touch(exist_ok=False)  # Of two that try at once, only one can.
                 claimed = True
-            draft.replace(real)
+            patiently(partial(draft.replace, real))
         finally:
-            if claimed and draft.exists():
-                real.unlink()
-            draft.unlink(missing_ok=True)
+            if draft.exists():
+                for unfinished in (draft, real) if claimed else (draft,):
+                    with suppress(OSError):  # It must not hide why the saving failed.
+                        patiently(unfinished.unlink)
+
+
+def patiently(change: Callable[[], object]) -> None:
+    """Renames or deletes a file, which an antivirus program or Windows' indexer may hold for a moment."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
 
 
 @contextmanager
@@ -122,7 +144,7 @@ def _save_errors(target: Path) -> Iterator[None]:
         elif isinstance(error, FileNotFoundError | NotADirectoryError):
             cause = "its folder does not exist. Create the folder, or choose another"
         elif isinstance(error, PermissionError) and error.filename2:
-            cause = "it is open in Excel, or read-only. Close it, or choose another name"
+            cause = "it is open in Excel or another program. Close it, or choose another name"
         elif isinstance(error, PermissionError) or error.errno == errno.EROFS:
             cause = "its folder is read-only. Save it somewhere else"
         else:

@@ -50,7 +50,7 @@ def place_body(page: Page, placed: PlacedTable) -> None:
         for index, value in enumerate(values.astype(object).where(values.notna(), missing or None)):
             row = placed.header_row + 1 + index
             style = _cell_style(table, index, name, base, index in emphasised)
-            if mixed or (index, name) in table.formats:
+            if mixed or (index, name) in table.formats or (index, name) in table.entries:
                 style = replace(
                     style, number_format=formats.cell_format(table, index, name, base.number_format)
                 )

@@ -16,7 +16,17 @@ from sheetminer.core.result import Result
 from sheetminer.expressions.evaluate import evaluate_with
 from sheetminer.expressions.functions import COMPARISONS, Function
 from sheetminer.expressions.parser import FUNCTIONS, parse
-from sheetminer.expressions.values import ERRORS, NA, TEXT, Values, as_number, error_where, first_error
+from sheetminer.expressions.values import (
+    DAY,
+    EPOCH,
+    ERRORS,
+    NA,
+    TEXT,
+    Values,
+    as_number,
+    error_where,
+    first_error,
+)
 
 Cell: TypeAlias = tuple[str, int, str]
 """A table's name, a row and a column."""
@@ -28,7 +38,8 @@ def _index(cells: Values, row: Any, column: Any = None) -> Values:
     size = max(len(cells.number), 0 if cells.text is None else len(cells.text))
     inside = np.clip(at, 0, size - 1)
     text = None if cells.text is None else cells.text.take(inside)
-    return Values(np.broadcast_to(cells.number, size)[inside], text, error=error_where(at != inside, NA))
+    number, logical = (np.broadcast_to(part, size)[inside] for part in (cells.number, cells.logical))
+    return Values(number, text, logical, error_where(at != inside, NA))
 
 
 def _match(wanted: Values, among: Values, kind: Values) -> tuple[Any, Any]:
@@ -180,18 +191,17 @@ def _values(cells: pd.Series) -> Values:
     if cells.dtype != object:
         return Values.of(cells)
     is_text = cells.map(lambda cell: isinstance(cell, str))
+    serials = cells.map(lambda cell: (cell - EPOCH) / DAY if isinstance(cell, pd.Timestamp) else cell)
     return Values(
-        cells.mask(is_text).to_numpy(float, na_value=np.nan),
+        serials.mask(is_text).to_numpy(float, na_value=np.nan),
         pa.array(cells.where(is_text), TEXT, from_pandas=True),
+        cells.map(lambda cell: isinstance(cell, bool | np.bool_)).to_numpy(bool),
     )
 
 
 def _cells(values: Values, rows: int) -> Iterator[Any]:
     texts = [None] if values.text is None else values.text.to_pylist()
-    numbers, errors = (
-        np.broadcast_to(values.number, rows).tolist(),
-        np.broadcast_to(values.error, rows).tolist(),
-    )
-    for at, (number, error) in enumerate(zip(numbers, errors, strict=True)):
+    parts = (np.broadcast_to(part, rows).tolist() for part in (values.number, values.logical, values.error))
+    for at, (number, logical, error) in enumerate(zip(*parts, strict=True)):
         text = texts[at % len(texts)]
-        yield ERRORS[error] or (number if text is None else text)
+        yield ERRORS[error] or (text if text is not None else bool(number) if logical else number)

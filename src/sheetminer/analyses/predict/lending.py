@@ -89,7 +89,6 @@ def breaks_sheet(learner: Scorecard, x: Encoded, card: PointsTable) -> Sheet:
         caption="Type your own in a yellow cell, and use Run Again. Cuts are rising numbers with commas "
         "between them; levels that share a bin are joined with |. An empty cell leaves them to be found.",
         headings={"yours": BREAKS_HEADING},
-        formats={"yours": "@"},
         entries={(row, "yours"): Entry(for_rerun=True) for row in range(len(records))},
     )
     return Sheet("Breaks", [table])

@@ -12,7 +12,7 @@ from sheetminer.core.kinds import BLANK, ColumnKind, kind_of, label
 from sheetminer.data.dataset import Dataset
 from sheetminer.models.model import Model
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded
-from sheetminer.preprocessing.formulas import SCORES
+from sheetminer.preprocessing.formulas import SCORES, as_cell
 from sheetminer.preprocessing.step import prepared
 from sheetminer.report.formats import fitting_format
 
@@ -31,13 +31,15 @@ def what_if_sheets(data: Dataset, model: Model, x: Encoded, at: int) -> list[She
     for row, (name, heading) in enumerate(zip(raw, headings, strict=True)):
         cell, typed = pd.Series(sheet.columns[heading]).iloc[0], Ref("what_if", "value", row)
         if levels := _levels(model, raw[name]):
-            lookups.append(Table(f"choices_{row}", f"Choices of {name}", pd.DataFrame({"level": levels})))
-            entries[row, "value"], template = Entry(choices=Ref(lookups[-1].name, "level")), "{0}"
+            lookups.append(choices := _choices(f"choices_{row}", model, raw[name], levels))
+            entries[row, "value"] = Entry(choices=Ref(choices.name, "level"))
+            meant = _picked(typed, choices)
         else:
             entries[row, "value"] = Entry()
-            template = _AS_DATE if isinstance(cell, pd.Timestamp) else _AS_NUMBER
-        values.append("" if pd.isna(cell) else float(cell) if template == _AS_NUMBER else label(cell))
-        sheet.formulas[heading] = sheet.if_blank(typed, "", Formula(template, typed))
+            meant = Formula(_AS_DATE if isinstance(cell, pd.Timestamp) else _AS_NUMBER, typed)
+        is_text = levels or isinstance(cell, pd.Timestamp)
+        values.append("" if pd.isna(cell) else label(cell) if is_text else float(cell))
+        sheet.formulas[heading] = sheet.if_blank(typed, "", meant)
     cells = pd.Series(values, dtype=object)
     inputs = Table(
         "what_if",
@@ -71,6 +73,21 @@ def _levels(model: Model, column: pd.Series) -> list[str]:
     if kind_of(column) in (ColumnKind.NUMBER, ColumnKind.DATE):
         return []
     return list(map(label, column.value_counts().index[:_MOST_CHOICES]))
+
+
+def _choices(name: str, model: Model, column: pd.Series, levels: list[str]) -> Table:
+    """Each level as the list's text, and as the formulas take it, which may be a date, a number or TRUE."""
+    stays_text = kind_of(column) is ColumnKind.TEXT and model.passes_through_a_step(str(column.name))
+    meant = pd.Series(levels if stays_text else list(map(as_cell, levels)), dtype=object)
+    frame = pd.DataFrame({"level": levels, "meant": meant, "position": np.arange(1, len(levels) + 1)})
+    return Table(name, f"Choices of {column.name}", frame)
+
+
+def _picked(cell: Ref, choices: Table) -> Formula:
+    """What the cell's text stands for."""
+    levels, meant, positions = (Ref(choices.name, column) for column in choices.frame)
+    position = Formula('SUMPRODUCT(MAX(EXACT({0},{1}&"")*{2}))', levels, cell, positions)
+    return Formula("IF({0}=0,{1},INDEX({2},{0}))", position, cell, meant)
 
 
 def _answer(model: Model, workings: pd.DataFrame) -> Table:

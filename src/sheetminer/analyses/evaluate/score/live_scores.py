@@ -7,7 +7,7 @@ import pandas as pd
 
 from sheetminer.analyses.evaluate.scores import probability_columns, scores_table
 from sheetminer.core import names
-from sheetminer.core.blocks import PLAIN, Entry, Paragraphs, Sheet, Table
+from sheetminer.core.blocks import AS_TEXT, PLAIN, Entry, Paragraphs, Sheet, Table
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.formulas import Formula, Ref
 from sheetminer.data.dataset import Dataset
@@ -55,10 +55,16 @@ def live_sheets(data: Dataset, model: Model, x: Encoded, scores: pd.DataFrame, c
         "Change an input and the answer follows. For more rows, copy a whole row down and type over "
         "its inputs."
     )
+    typed = (sheet.headings[name] for name in model.raw_columns if sheet.headings[name] not in sheet.formulas)
+    formats = {**table.formats, **{name: AS_TEXT for name in typed if _holds_text(table.frame[name])}}
     return [
-        Sheet("Scores", [replace(table, caption=caption, formulas=sheet.formulas)]),
+        Sheet("Scores", [replace(table, caption=caption, formats=formats, formulas=sheet.formulas)]),
         Sheet("Model", [_ABOUT, *lookups]),
     ]
+
+
+def _holds_text(column: pd.Series) -> bool:
+    return any(isinstance(value, str) for value in column.unique())
 
 
 def _lookup_table(one: Lookup) -> Table:
@@ -68,7 +74,6 @@ def _lookup_table(one: Lookup) -> Table:
 
 def _add_inputs(sheet: FormulaSheet, data: Dataset, model: Model) -> None:
     frame = prepared(data.frame, model.raw_columns, (), [])
-    stepped = {name for step in model.steps for name in step.needs}
     for one in model.inputs:
         if isinstance(one, TrendInput) and one.column in frame and frame[one.column].notna().any():
             frame[one.column] = as_dates(frame[one.column])
@@ -76,7 +81,7 @@ def _add_inputs(sheet: FormulaSheet, data: Dataset, model: Model) -> None:
             column = frame[one.column]
             if one.part and column.notna().any():
                 frame[one.column] = as_dates(column)
-            elif not one.part and one.column not in stepped:
+            elif not one.part and not model.passes_through_a_step(one.column):
                 frame[one.column] = in_known_spelling(column, one.levels)
     for name, column in frame.items():
         sheet.headings[name] = names.unused(name, sheet.columns)
