@@ -13,6 +13,7 @@ from sheetminer.models.pmml.writing import as_pmml
 from sheetminer.preprocessing.step import prepared
 from tests.models import test_export
 from tests.models.test_pmml import BAYES, CLUSTERS, LINEAR, LOGISTIC, NEIGHBOURS, NETWORK, SCORECARD, document
+from tests.models.test_pmml_of_others import general
 
 WRITTEN = [
     LINEAR,
@@ -22,6 +23,8 @@ WRITTEN = [
     BAYES,
     NEIGHBOURS,
     CLUSTERS,
+    general('modelType="generalizedLinear" linkFunction="log" offsetVariable="x"'),
+    general('modelType="multinomialLogistic" targetReferenceCategory="0"', "1"),
 ]
 EXPORTED = ["regression tree", "oversampled tree", "scorecard", "regression boost", "dated logistic"]
 DOCUMENTS = [

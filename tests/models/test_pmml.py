@@ -112,9 +112,9 @@ def test_a_file_scores_as_arithmetic_says(tmp_path, model, column, expected):
     ("text", "named"),
     [
         (document("<SupportVectorMachineModel/>"), "<SupportVectorMachineModel> in <PMML>"),
-        (document(LINEAR.replace("<Numeric", "<Extension/><Numeric")), "<Extension> in <RegressionTable>"),
-        (document(LOGISTIC.replace("logit", "cauchit")), 'normalizationMethod="cauchit"'),
-        (document(LINEAR.replace('name="x" exp', 'name="z" exp')), "do not fit together: 'z'"),
+        (document(LINEAR.replace("<Numeric", "<Spline/><Numeric")), "<Spline> in <RegressionTable>"),
+        (document(LOGISTIC.replace("logit", "Elliott")), 'normalizationMethod="Elliott"'),
+        (document(LINEAR.replace('name="x" exp', 'name="z" exp')), 'nothing gives the field "z"'),
         (document(LINEAR)[:-30], "cut short"),
         ('<!DOCTYPE PMML [<!ENTITY one "1">]>' + document(LINEAR), "DOCTYPE"),
     ],

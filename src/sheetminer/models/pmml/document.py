@@ -1,6 +1,7 @@
 """Parses PMML, and refuses by name whatever in it could change a score and is not supported."""
 
 import re
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -11,6 +12,7 @@ from sheetminer.core.errors import SheetminerError
 MODELS = {
     "TreeModel": "tree",
     "RegressionModel": "regression",
+    "GeneralRegressionModel": "regression",
     "NaiveBayesModel": "naive Bayes model",
     "NearestNeighborModel": "nearest-neighbours model",
     "NeuralNetwork": "neural network",
@@ -22,7 +24,12 @@ PREDICATES = ("True", "False", "SimplePredicate", "SimpleSetPredicate", "Compoun
 _TEST = " ".join(PREDICATES)
 _VALUE = "Constant FieldRef NormContinuous NormDiscrete Discretize MapValues Apply"
 _COMMON = "MiningSchema Output Targets LocalTransformations"
-_DESCRIPTIVE = ("Header", "MiningBuildTask", "ModelStats", "ModelExplanation", "ModelVerification")
+_DESCRIPTIVE = (
+    *("Extension", "MiningBuildTask", "ModelStats", "ModelExplanation", "ModelVerification", "Partition"),
+    *("Taxonomy", "PCovMatrix", "Covariances", "KohonenMap", "Decisions", "DefineFunction"),
+)
+"""These change no score. A defined function is refused where it is called."""
+_UNUSED = ("supplementary", "frequencyWeight", "analysisWeight")
 _CHILDREN = {
     "PMML": f"DataDictionary TransformationDictionary {' '.join(MODELS)}",
     "DataDictionary": "DataField",
@@ -37,6 +44,7 @@ _CHILDREN = {
     "MapValues": "FieldColumnPair InlineTable",
     "MiningSchema": "MiningField",
     "Output": "OutputField",
+    "OutputField": _VALUE,
     "Targets": "Target",
     "Target": "TargetValue",
     "SimpleSetPredicate": "Array",
@@ -46,6 +54,15 @@ _CHILDREN = {
     "RegressionModel": f"{_COMMON} RegressionTable",
     "RegressionTable": "NumericPredictor CategoricalPredictor PredictorTerm",
     "PredictorTerm": "FieldRef",
+    "GeneralRegressionModel": f"{_COMMON} ParameterList FactorList CovariateList PPMatrix ParamMatrix",
+    "ParameterList": "Parameter",
+    "FactorList": "Predictor",
+    "CovariateList": "Predictor",
+    "Predictor": "Categories Matrix",
+    "Categories": "Category",
+    "Matrix": "Array",
+    "PPMatrix": "PPCell",
+    "ParamMatrix": "PCell",
     "NaiveBayesModel": f"{_COMMON} BayesInputs BayesOutput",
     "BayesInputs": "BayesInput",
     "BayesInput": "DerivedField PairCounts TargetValueStats",
@@ -72,7 +89,7 @@ _CHILDREN = {
     "Attribute": _TEST,
     "MiningModel": f"{_COMMON} Segmentation",
     "Segmentation": "Segment",
-    "Segment": "True TreeModel RegressionModel NeuralNetwork Scorecard MiningModel",
+    "Segment": "True TreeModel RegressionModel GeneralRegressionModel NeuralNetwork Scorecard MiningModel",
     "ClusteringModel": f"{_COMMON} ComparisonMeasure ClusteringField Cluster",
     "Cluster": "Array",
 }
@@ -85,12 +102,12 @@ _CHOICES = {
     "usageType": "active predicted target supplementary frequencyWeight analysisWeight",
     "outliers": "asIs asMissingValues asExtremeValues",
     "invalidValueTreatment": "returnInvalid asIs asMissing asValue",
-    "feature": "predictedValue probability entityId clusterId",
+    "modelType": "regression generalLinear generalizedLinear multinomialLogistic ordinalMultinomial",
     "castInteger": "",
     "compareFunction": "absDiff",
     "modelClass": "centerBased",
     "isCenterField": "true 1",
-    "kind": "distance",
+    "kind": "distance any",
     "instanceIdVariable": "",
     "categoricalScoringMethod": "majorityVote",
     "continuousScoringMethod": "average",
@@ -114,6 +131,9 @@ def parse(text: str | bytes) -> Element:
         element.tag = element.tag.rpartition("}")[2]
     if root.tag != "PMML":
         raise SheetminerError(f"That XML is not PMML: it begins with <{root.tag}>.", option="model")
+    used = {one.get("name") for one in root.iter("MiningField") if one.get("usageType") not in _UNUSED}
+    for dictionary in root.iterfind("DataDictionary"):
+        dictionary[:] = [one for one in dictionary if one.get("name") in used]
     _check(root, 0)
     return root
 
@@ -124,9 +144,10 @@ def _check(element: Element, depth: int) -> None:
     for name, value in element.items():
         if name in _CHOICES and value not in _CHOICES[name].split():
             raise unsupported_setting(element, name)
+    listing = ("Value", "Interval") if element.tag in ("DerivedField", "OutputField") else ()
+    element[:] = [child for child in element if child.tag not in (*_DESCRIPTIVE, *listing)]
     if element.tag == "InlineTable":
         return
-    element[:] = [child for child in element if child.tag not in _DESCRIPTIVE or child.tag == "Header"]
     for child in element:
         if child.tag != "Header":
             if child.tag not in _CHILDREN.get(element.tag, "").split():
@@ -138,6 +159,10 @@ def unsupported(what: str) -> SheetminerError:
     return SheetminerError(
         f"The PMML has {what}, which Sheetminer does not support. Fit the model again here.", option="model"
     )
+
+
+def misfit(what: str) -> SheetminerError:
+    return SheetminerError(f"The parts of the PMML do not fit together: {what}.", option="model")
 
 
 def unsupported_setting(element: Element, name: str) -> SheetminerError:
@@ -157,7 +182,22 @@ def text_of(element: Element, name: str) -> str:
 
 
 def number_of(element: Element, name: str, default: float | None = None) -> float:
-    return default if default is not None and name not in element.attrib else float(text_of(element, name))
+    return (
+        default if default is not None and name not in element.attrib else as_number(text_of(element, name))
+    )
+
+
+def as_number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise misfit(f'"{text}" is not a number') from None
+
+
+def place_of(level: str, levels: Sequence[str]) -> int:
+    if level not in levels:
+        raise misfit(f'"{level}" is not among the listed values')
+    return levels.index(level)
 
 
 def value_of(element: Element, name: str = "value") -> str:

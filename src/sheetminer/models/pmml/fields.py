@@ -18,6 +18,7 @@ from sheetminer.models.pmml.document import (
     child,
     column_of,
     items_of,
+    misfit,
     number_of,
     text_of,
     unsupported,
@@ -72,8 +73,13 @@ class Fields:
 
     def __getitem__(self, name: str) -> Array:
         if name not in self.values:
+            if name not in self.definitions:
+                raise misfit(f'nothing gives the field "{name}"')
             self.values[name] = self.derived(self.definitions[name])
         return self.values[name]
+
+    def numbers(self, name: str) -> Floats:
+        return typed(self[name], "double")
 
     def name_for_model(self, name: str) -> str:
         """XLMiner's models say "age" where they mean the rescaled "age*"."""

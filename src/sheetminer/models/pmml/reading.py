@@ -24,6 +24,7 @@ from sheetminer.models.pmml.document import (
     column_of,
     is_from_xlminer,
     items_of,
+    misfit,
     number_of,
     parse,
     text_of,
@@ -41,6 +42,7 @@ from sheetminer.models.pmml.fields import (
     treat_outliers,
     typed,
 )
+from sheetminer.models.pmml.outputs import finished
 from sheetminer.models.pmml.scoring import rows_are_shares, scores, target_of, training_shares
 from sheetminer.models.target import Target
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded, Input, NumberInput, TrendInput
@@ -49,6 +51,7 @@ from sheetminer.preprocessing.spatial import NearestCentre, Scaler
 from sheetminer.stats.drift import Distribution
 
 _LARGEST_COORDINATE = 1e50
+_COMPARING = ("SimplePredicate", "NormDiscrete", "CategoricalPredictor", "PPCell")
 _OTHER_LEVEL = "\0"
 """Stands for any level that the document does not mention. XML cannot hold it, so it matches none."""
 
@@ -67,12 +70,14 @@ class Imported(Predictor):
     def answers(self, x: Encoded) -> Floats:
         """The predictions, with NaN where the model has none."""
         with _faults():
-            found = scores(self.model, _fields(self.root, len(x), self._values(x)), self.classes)
+            fields = _fields(self.root, len(x), self._values(x))
+            found = scores(self.model, fields, self.classes)
+            found = found if self.classes else finished(self.model, fields, found)
             answered = np.isfinite(found).all(axis=1, keepdims=True)
             if found.shape != (len(x), len(self.classes) or 1):
-                raise ValueError(f"it gives {count(found.shape[1], 'answer')} for each row")
+                raise misfit(f"it gives {count(found.shape[1], 'answer')} for each row")
             if self.classes and not rows_are_shares(found[np.ravel(answered)]):
-                raise ValueError("its classes' scores are not probabilities")
+                raise misfit("its classes' scores are not probabilities")
         return np.where(answered, found, np.nan)
 
     def predict(self, x: Encoded) -> Floats:
@@ -145,16 +150,16 @@ def read_pmml(text: str | bytes, event: object = None, cutoff: float = 0.5) -> M
 
 @contextmanager
 def _faults() -> Iterator[None]:
-    """Turns a document whose parts do not fit together into a sentence."""
+    """Turns what a senseless document can raise into a sentence. A fault of ours could raise it too."""
     try:
         with np.errstate(all="ignore"):
             yield
-    except SheetminerError:
-        raise
     except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, InvalidIndexError) as error:
         raise SheetminerError(
-            f"The parts of the PMML do not fit together: {error}.", option="model"
-        ) from None
+            f"Sheetminer could not follow this PMML ({type(error).__name__}: {error}). If another program "
+            "scores it, the fault is Sheetminer's. If not, its parts do not fit together.",
+            option="model",
+        ) from error
 
 
 def _blanked(values: Array, where: Array) -> Array:
@@ -178,6 +183,7 @@ def _fields(root: Element, rows: int, values: dict[str, Array]) -> Fields:
 
 def _model(root: Element, model: Element, event: object, cutoff: float) -> Model:
     declared, levels, name = _declared(root), _levels(root), target_of(model)
+    _require_known_levels(model, declared)
     inputs: list[Input] = []
     for column in _active(model):
         # PMML does not say how the training rows were spread, so no value counts as unusual.
@@ -199,6 +205,15 @@ def _model(root: Element, model: Element, event: object, cutoff: float) -> Model
     return replace(found, readings={**found.trained_readings, **dates})
 
 
+def _require_known_levels(model: Element, declared: dict[str, Element]) -> None:
+    """A coefficient of a level that cannot occur, such as a contrast named ".L", would always count as 0."""
+    for cell in model.iter("PPCell"):
+        field = declared.get(text_of(cell, "predictorName"), Element("DataField"))
+        listed = [value_of(one) for one in field.iterfind("Value") if one.get("property", "valid") == "valid"]
+        if field.get("dataType") == "string" and listed and value_of(cell) not in listed:
+            raise misfit(f'"{field.get("name")}" has no level "{value_of(cell)}", yet that has a coefficient')
+
+
 def _target(model: Element, declared: Element, event: object) -> tuple[list[str], Target]:
     """The classes as the document spells them, in the order of the target's."""
     name = text_of(declared, "name")
@@ -206,8 +221,9 @@ def _target(model: Element, declared: Element, event: object) -> tuple[list[str]
     if not classes:
         tags = ("TargetValue", "ScoreDistribution", "TargetValueCount")
         mentioned = {value_of(one) for tag in tags for one in model.iter(tag)}
-        tables = model.iterfind(".//RegressionTable[@targetCategory]")
-        classes = sorted(mentioned | {value_of(one, "targetCategory") for one in tables})
+        for setting in ("targetCategory", "targetReferenceCategory"):
+            mentioned |= {value_of(one, setting) for one in model.iter() if setting in one.attrib}
+        classes = sorted(mentioned)
     if len(classes) < 2 or len(set(classes)) < len(classes):
         raise unsupported(f'a repeated class, or fewer than two, for "{name}" in <DataField>')
     shares = training_shares(model, classes)
@@ -229,13 +245,14 @@ def _levels(root: Element) -> dict[str, set[str]]:
     """Every value that the document compares each field with."""
     found = defaultdict[str, set[str]](set)
     for one in root.iter():
-        name = one.get("field") or one.get("fieldName") or one.get("name", "")
-        if one.tag in ("SimplePredicate", "NormDiscrete", "CategoricalPredictor") and "value" in one.attrib:
+        name = one.get("field") or one.get("fieldName") or one.get("predictorName") or one.get("name", "")
+        if one.tag in _COMPARING and "value" in one.attrib:
             found[name].add(value_of(one))
         elif one.tag == "SimpleSetPredicate":
             found[name].update(items_of(child(one, "Array")))
-        elif one.tag in ("DataField", "BayesInput"):
-            found[name].update(value_of(part) for part in one if "value" in part.attrib)
+        elif one.tag in ("DataField", "BayesInput", "Predictor"):
+            parts = one.iter("Category") if one.tag == "Predictor" else one
+            found[name].update(value_of(part) for part in parts if "value" in part.attrib)
         for pair in one.iterfind("FieldColumnPair") if one.tag == "MapValues" else ():
             found[text_of(pair, "field")].update(
                 column_of(child(one, "InlineTable"), text_of(pair, "column"))
@@ -268,7 +285,7 @@ def _clusters(root: Element, model: Element) -> Preparation:
         np.r_[points.ravel(), centres, spreads, 1 / np.array(spreads), scale, np.nan_to_num(fills)]
     )
     if not (len(clusters) and (figures < _LARGEST_COORDINATE).all()):
-        raise ValueError("it has no clusters, or a centre, scale or weight that is out of range")
+        raise misfit("it has no clusters, or a centre, scale or weight that is out of range")
     called = [one.get("name") or one.get("id") or str(at) for at, one in enumerate(clusters, 1)]
     sizes = np.array([number_of(one, "size", np.nan) for one in clusters])
     step = NearestCentre(

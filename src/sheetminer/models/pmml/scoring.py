@@ -13,27 +13,20 @@ from sheetminer.models.pmml.document import (
     child,
     column_of,
     number_of,
+    place_of,
     text_of,
     unsupported,
     unsupported_setting,
     value_of,
 )
 from sheetminer.models.pmml.fields import Fields, interpolated, knots, like
+from sheetminer.models.pmml.general_regression import general_regression
+from sheetminer.models.pmml.links import curve, shares, softmax
+from sheetminer.models.pmml.outputs import with_outputs
 
 Classes = Sequence[str]
 _DISTANCES_AT_ONCE = 250_000
 _TIED = 1e-12
-_CURVES: dict[str, Callable[[Floats], Floats]] = {
-    "none": lambda z: z,
-    "identity": lambda z: z,
-    "logit": lambda z: 1 / (1 + np.exp(-z)),
-    "logistic": lambda z: 1 / (1 + np.exp(-z)),
-    "tanh": np.tanh,
-    "rectifier": lambda z: np.maximum(z, 0),
-    "exp": np.exp,
-    "exponential": np.exp,
-    "cloglog": lambda z: -np.expm1(-np.exp(z)),
-}
 
 
 def scores(model: Element, fields: Fields, classes: Classes) -> Floats:
@@ -60,34 +53,20 @@ def training_shares(model: Element, classes: Classes) -> Floats:
         return priors
     for path, name in (("Node/ScoreDistribution", "recordCount"), ("BayesOutput/*/*", "count")):
         if counts := model.findall(path):
-            return _shares(_by_class(counts, name, classes))
+            return shares(_by_class(counts, name, classes))
     return np.full(len(classes), np.nan)
 
 
 def _by_class(elements: Sequence[Element], name: str, classes: Classes) -> Floats:
     found = np.zeros(len(classes))
     for one in elements:
-        found[classes.index(value_of(one))] = number_of(one, name)
+        found[place_of(value_of(one), classes)] = number_of(one, name)
     return found
 
 
 def rows_are_shares(found: Floats) -> bool:
     """Whether each row has no negative number, and adds up to 1. A row of NaN passes."""
     return not ((found < 0).any() or (np.abs(found.sum(axis=1) - 1) > 1e-9).any())
-
-
-def _shares(amounts: Floats) -> Floats:
-    return amounts / amounts.sum(axis=-1, keepdims=True)
-
-
-def _softmax(values: Floats) -> Floats:
-    return _shares(np.exp(values - values.max(axis=1, keepdims=True)))
-
-
-def _curve(element: Element, name: str, values: Floats) -> Floats:
-    if element.get(name, "none") not in _CURVES:
-        raise unsupported_setting(element, name)
-    return _CURVES[element.get(name, "none")](values)
 
 
 def _predicate(element: Element) -> Element:
@@ -97,7 +76,7 @@ def _predicate(element: Element) -> Element:
 def _require_plain_priors(model: Element, fields: Fields, classes: Classes, counts: Floats) -> None:
     """The standard gives priors no part in these scores. XLMiner does, in a way that it does not publish."""
     priors = priors_of(model, classes)
-    if fields.xlminer and priors is not None and not np.allclose(priors, _shares(counts), atol=1e-4):
+    if fields.xlminer and priors is not None and not np.allclose(priors, shares(counts), atol=1e-4):
         raise unsupported(f"a priorProbability other than the training rows' in <{model.tag}>")
 
 
@@ -137,26 +116,28 @@ def _answer(node: Element, classes: Classes) -> Floats | float:
     if not classes:
         return number_of(node, "score", np.nan)
     if not (counts := node.findall("ScoreDistribution")):
-        return np.eye(len(classes))[classes.index(value_of(node, "score"))] if node.get("score") else np.nan
+        return (
+            np.eye(len(classes))[place_of(value_of(node, "score"), classes)] if node.get("score") else np.nan
+        )
     stated = "probability" in counts[0].attrib
-    return _shares(_by_class(counts, "probability" if stated else "recordCount", classes))
+    return shares(_by_class(counts, "probability" if stated else "recordCount", classes))
 
 
 def _regression(model: Element, fields: Fields, classes: Classes) -> Floats:
     tables, method = model.findall("RegressionTable"), model.get("normalizationMethod", "none")
     sums = np.column_stack([_linear_sum(table, fields) for table in tables])
     if not classes:
-        return _curve(model, "normalizationMethod", sums)
+        return curve(model, "normalizationMethod", sums)
     if method in ("softmax", "simplemax"):
-        found = _softmax(sums) if method == "softmax" else _shares(sums)
+        found = softmax(sums) if method == "softmax" else shares(sums)
     elif len(tables) == 2 or len(tables) == len(classes) - 1 == 1:
-        first = np.clip(_curve(model, "normalizationMethod", sums[:, 0]), 0, 1)
-        event = classes.index(value_of(tables[0], "targetCategory"))
+        first = np.clip(curve(model, "normalizationMethod", sums[:, 0]), 0, 1)
+        event = place_of(value_of(tables[0], "targetCategory"), classes)
         return np.column_stack([first if at == event else 1 - first for at in range(2)])
     else:
         raise unsupported(f'normalizationMethod="{method}" for {len(tables)} classes in <RegressionModel>')
     order = [value_of(table, "targetCategory") for table in tables]
-    return found[:, [order.index(name) for name in classes]]
+    return found[:, [place_of(name, order) for name in classes]]
 
 
 def _linear_sum(table: Element, fields: Fields) -> Floats:
@@ -193,10 +174,10 @@ def _naive_bayes(model: Element, fields: Fields, classes: Classes) -> Floats:
             normal = child(stat, "GaussianDistribution")
             mean, variance = number_of(normal, "mean"), number_of(normal, "variance")
             density = -((values - mean) ** 2 / variance + np.log(2 * np.pi * variance)) / 2
-            logs[:, classes.index(value_of(stat))] += np.where(
+            logs[:, place_of(value_of(stat), classes)] += np.where(
                 np.isnan(values), 0, np.maximum(density, np.log(least))
             )
-    return _softmax(logs)
+    return softmax(logs)
 
 
 def _neighbours(model: Element, fields: Fields, classes: Classes) -> Floats:
@@ -210,7 +191,7 @@ def _neighbours(model: Element, fields: Fields, classes: Classes) -> Floats:
     if untransformed := [name for name in used if name not in stored]:
         raise unsupported(f'<TrainingInstances> without the derived field "{untransformed[0]}"')
     if classes:
-        outcomes = np.eye(len(classes))[[classes.index(text) for text in stored[target_of(model)]]]
+        outcomes = np.eye(len(classes))[[place_of(text, classes) for text in stored[target_of(model)]]]
         _require_plain_priors(model, fields, classes, outcomes.sum(axis=0))
     else:
         outcomes = np.array(stored[target_of(model)], float)[:, None]
@@ -245,16 +226,14 @@ def _network(model: Element, fields: Fields, classes: Classes) -> Floats:
     }
     layers = model.findall("NeuralLayer")
     for layer in layers:
-        # XLMiner's settings for the whole network describe its output layer.
-        inherits = not fields.xlminer or layer is layers[-1]
-        settings = Element(layer.tag, (model.attrib if inherits else {}) | layer.attrib)
+        settings = Element(layer.tag, _layer_settings(model, layer, layer is layers[-1], fields.xlminer))
         text_of(settings, "activationFunction")
         sums = np.tile([number_of(one, "bias", 0.0) for one in layer], (fields.rows, 1)).astype(float)
         for at, neuron in enumerate(layer):
             sums[:, at] += sum(number_of(link, "weight") * neurons[text_of(link, "from")] for link in neuron)
-        values = _curve(settings, "activationFunction", sums)
+        values = curve(settings, "activationFunction", sums)
         if (method := settings.get("normalizationMethod", "none")) != "none":
-            values = {"softmax": _softmax, "simplemax": _shares}[method](values)
+            values = {"softmax": softmax, "simplemax": shares}[method](values)
         neurons |= {text_of(one, "id"): column for one, column in zip(layer, values.T, strict=True)}
     outputs = [
         (child(one, "DerivedField/*"), neurons[text_of(one, "outputNeuron")])
@@ -267,11 +246,28 @@ def _network(model: Element, fields: Fields, classes: Classes) -> Floats:
             raise unsupported("a <NeuralNetwork> whose outputs are not probabilities")
         return found
     [(meaning, values)] = outputs
+    return _in_own_units(values, meaning, fields)[:, None]
+
+
+def _layer_settings(model: Element, layer: Element, is_last: bool, xlminer: bool) -> dict[str, str]:
+    """XLMiner describes its output layer as the whole network, and calls a rectifier "reciprocal"."""
+    if not xlminer:
+        return model.attrib | layer.attrib
+    if is_last:
+        return model.attrib
+    return {name: "rectifier" if value == "reciprocal" else value for name, value in layer.items()}
+
+
+def _in_own_units(values: Floats, meaning: Element, fields: Fields) -> Floats:
+    """A network's output, with every rescaling of its target undone."""
     if meaning.tag == "NormContinuous":
         values = interpolated(values, *knots(meaning)[::-1])
-    elif meaning.tag != "FieldRef" or fields.name_for_model(text_of(meaning, "field")) in fields.definitions:
-        raise unsupported(f"<{meaning.tag}> of a derived field in <NeuralOutput>")
-    return values[:, None]
+    elif meaning.tag != "FieldRef":
+        raise unsupported(f"<{meaning.tag}> in <NeuralOutput>")
+    name = text_of(meaning, "field")
+    if (name := fields.name_for_model(name) if meaning.tag == "FieldRef" else name) not in fields.definitions:
+        return values
+    return _in_own_units(values, child(fields.definitions[name], "*"), fields)
 
 
 def _scorecard(model: Element, fields: Fields, classes: Classes) -> Floats:
@@ -302,14 +298,7 @@ def _ensemble(model: Element, fields: Fields, classes: Classes) -> Floats:
         _refuse_own_treatments(member)
         found = scores(member, fields, classes)
         if method == "modelChain":
-            total = found
-            for output in member.iterfind("Output/OutputField"):
-                is_class = output.get("feature") == "probability"
-                if found.shape[1] > 1 and not is_class:
-                    continue  # A later model that needs this class is stopped for want of it.
-                fields.values[text_of(output, "name")] = found[
-                    :, classes.index(value_of(output)) if is_class else 0
-                ]
+            total, fields = found, with_outputs(member, fields, found, classes)
             continue
         if method.endswith("Vote"):
             found = np.eye(len(classes))[found.argmax(axis=1)] + 0 * found
@@ -337,6 +326,7 @@ def target_of(model: Element) -> str:
 _SCORERS: dict[str, Callable[[Element, Fields, Classes], Floats]] = {
     "TreeModel": _tree,
     "RegressionModel": _regression,
+    "GeneralRegressionModel": general_regression,
     "NaiveBayesModel": _naive_bayes,
     "NearestNeighborModel": _neighbours,
     "NeuralNetwork": _network,

@@ -1,0 +1,183 @@
+"""PMML in the shapes that R, KNIME, SPSS and XLMiner give it. The right scores are arithmetic."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import sheetminer as sm
+from tests.models.test_pmml import CLUSTERS, LINEAR, LOGISTIC, NETWORK, ROWS, SCHEMA, document, scored
+
+X = ROWS["x"].to_numpy()
+SUMS = 0.1 + 0.02 * X**2 + np.array([0, -0.05 * 4])
+
+
+def general(settings, event=None, more="", factor=""):
+    """0.1 + 0.02 x², less 0.05 x where the kind is b."""
+    of_event = f'targetCategory="{event}"' if event else ""
+    betas = {"p0": 0.1, "p1": 0.02, "p2": -0.05}
+    cells = "".join(
+        f'<PCell {of_event} parameterName="{name}" beta="{beta}"/>' for name, beta in betas.items()
+    )
+    function = "classification" if event or more else "regression"
+    return (
+        f'<GeneralRegressionModel functionName="{function}" {settings}>{SCHEMA}<ParameterList>'
+        '<Parameter name="p0"/><Parameter name="p1"/><Parameter name="p2"/></ParameterList>'
+        f'<FactorList><Predictor name="kind">{factor}</Predictor></FactorList>'
+        '<CovariateList><Predictor name="x"/></CovariateList><PPMatrix>'
+        '<PPCell value="2" predictorName="x" parameterName="p1"/>'
+        '<PPCell value="1" predictorName="x" parameterName="p2"/>'
+        '<PPCell value="b" predictorName="kind" parameterName="p2"/></PPMatrix>'
+        f"<PCovMatrix/><ParamMatrix>{cells}{more}</ParamMatrix></GeneralRegressionModel>"
+    )
+
+
+def with_values(text, field, *values):
+    listed = "".join(f'<Value value="{value}"/>' for value in values)
+    plain = next(
+        tag for kind in ("string", "double") if (tag := f'name="{field}" dataType="{kind}"/>') in text
+    )
+    return text.replace(plain, f'name="{field}" dataType="string">{listed}</DataField>')
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ('modelType="generalLinear"', SUMS),
+        ('modelType="generalizedLinear" linkFunction="log" offsetVariable="x"', np.exp(SUMS + X)),
+        ('modelType="generalizedLinear" linkFunction="power" linkParameter="-1"', 1 / SUMS),
+        ('modelType="generalizedLinear" linkFunction="logit" trialsValue="9"', 9 * stats.logistic.cdf(SUMS)),
+    ],
+    ids=["linear", "Poisson with exposure", "gamma", "binomial counts"],
+)
+def test_a_general_regression_of_a_number(tmp_path, settings, expected):
+    assert scored(tmp_path, document(general(settings)))["predicted"].tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("settings", "chance"),
+    [
+        ('modelType="generalizedLinear" linkFunction="probit"', stats.norm.cdf(SUMS)),
+        ('modelType="generalizedLinear" linkFunction="cloglog"', stats.gumbel_l.cdf(SUMS)),
+        ('modelType="generalizedLinear" linkFunction="loglog"', stats.gumbel_r.cdf(SUMS)),
+        ('modelType="multinomialLogistic"', stats.logistic.cdf(SUMS)),
+    ],
+    ids=["probit", "cloglog", "loglog", "logit"],
+)
+@pytest.mark.parametrize("modelled", ["0", "1"])
+def test_a_general_regression_of_either_class(tmp_path, settings, chance, modelled):
+    found = scored(tmp_path, with_values(document(general(settings, modelled)), "y", "0", "1"))
+    assert found["probability"].tolist() == pytest.approx(chance if modelled == "1" else 1 - chance)
+
+
+def test_several_classes_and_ordered_ones(tmp_path):
+    other = '<PCell targetCategory="mid" parameterName="p0" beta="1"/>'
+    text = document(general('modelType="multinomialLogistic" targetReferenceCategory="top"', "low", other))
+    odds = np.c_[np.exp(SUMS), [np.e] * 2, [1, 1]]
+    classes = ["P(low)", "P(mid)", "P(top)"]
+    assert scored(tmp_path, text)[classes].to_numpy() == pytest.approx(odds / odds.sum(axis=1, keepdims=True))
+    cuts = other + '<PCell targetCategory="low" parameterName="p0" beta="-1"/>'
+    text = document(general('modelType="ordinalMultinomial" cumulativeLink="logit"', more=cuts))
+    low, mid = stats.logistic.cdf([SUMS - 1, SUMS + 1])
+    found = scored(tmp_path, with_values(text, "y", "low", "mid", "top"))
+    assert found[classes].to_numpy() == pytest.approx(np.c_[low, mid - low, 1 - mid])
+
+
+def test_a_factor_with_contrasts(tmp_path):
+    factor = '<Categories><Category value="b"/><Category value="a"/></Categories>'
+    factor += "<Matrix><Array>1</Array><Array>-1</Array></Matrix>"
+    found = scored(tmp_path, document(general('modelType="regression"', factor=factor)))
+    assert found["predicted"].tolist() == pytest.approx(0.1 + 0.02 * X**2 - 0.05 * X * [-1, 1])
+
+
+def test_a_general_regression_guesses_nothing(tmp_path):
+    text = document(general('modelType="generalLinear"'))
+    for changed, rows, words in (
+        (text, ROWS.assign(kind=["a", None]), 'no rule for a blank in "kind"'),
+        (with_values(text, "kind", "a", "c"), ROWS[:1], 'no level "b"'),
+        (text.replace("generalLinear", "CoxRegression"), ROWS, "CoxRegression"),
+        (text.replace("generalLinear", "generalizedLinear"), ROWS, "no linkFunction"),
+    ):
+        with pytest.raises(sm.SheetminerError, match=words):
+            scored(tmp_path, changed, rows)
+
+
+def with_output(model, *fields):
+    answer = '<OutputField name="answer" feature="predictedValue"/>'
+    return model.replace("</MiningSchema>", f"</MiningSchema><Output>{answer}{''.join(fields)}</Output>", 1)
+
+
+def plus(name, field, amount, settings=""):
+    formula = f'<Apply function="+"><FieldRef field="{field}"/><Constant>{amount}</Constant></Apply>'
+    return f'<OutputField name="{name}" feature="transformedValue" {settings}>{formula}</OutputField>'
+
+
+@pytest.mark.parametrize(
+    "model", [LINEAR, LOGISTIC, NETWORK, CLUSTERS], ids=["linear", "logit", "net", "k-means"]
+)
+def test_what_changes_no_score_is_passed_over(tmp_path, model):
+    features = ("predictedDisplayValue", "clusterAffinity", "residual", "standardError", "entityId")
+    outputs = [f'<OutputField name="{name}" feature="{name}"/>' for name in features]
+    outputs += [plus("next", "x", 1), plus("band", "answer", 1, 'dataType="string"')]
+    unused = '<DataField name="day" dataType="date"/></DataDictionary>'
+    text = document(with_output(model, *outputs)).replace("</DataDictionary>", unused)
+    for tag in ("DerivedField", "MiningSchema", "RegressionTable", "Neuron", "DataDictionary"):
+        text = text.replace(f"</{tag}>", f"<Extension><Anything/></Extension></{tag}>")
+    text = text.replace("<NormContinuous", "<Extension/><NormContinuous")
+    assert scored(tmp_path, text).equals(scored(tmp_path, document(model)))
+
+
+def test_a_formula_on_the_prediction_is_never_passed_over(tmp_path):
+    gbm = document(with_output(LINEAR, plus("GaussianPrediction", "answer", 23)))
+    assert scored(tmp_path, gbm)["predicted"].tolist() == [24.5, 25]
+    with pytest.raises(sm.SheetminerError, match='"with tax", a formula that changes the prediction'):
+        scored(tmp_path, gbm.replace("GaussianPrediction", "with tax"))
+
+
+def test_a_chain_passes_on_its_formulas(tmp_path):
+    steps = [
+        with_output(LINEAR, plus(f"sum{at + 1}", f"sum{at}" if at else "answer", 1)) for at in range(400)
+    ]
+    steps.append(
+        f'<RegressionModel functionName="regression">{SCHEMA}<RegressionTable intercept="0">'
+        '<NumericPredictor name="sum400" coefficient="2"/></RegressionTable></RegressionModel>'
+    )
+    segments = "".join(f"<Segment><True/>{step}</Segment>" for step in steps)
+    chain = f'<Segmentation multipleModelMethod="modelChain">{segments}</Segmentation>'
+    text = document(f'<MiningModel functionName="regression">{SCHEMA}{chain}</MiningModel>')
+    assert scored(tmp_path, text)["predicted"].tolist() == [803, 804]
+
+
+def test_knime_rescales_a_networks_target_in_a_field_of_its_own(tmp_path):
+    rescaling = NETWORK[NETWORK.index("<NormContinuous") : NETWORK.index("</DerivedField></NeuralOutput>")]
+    derived = (
+        f'<LocalTransformations><DerivedField name="y*">{rescaling}</DerivedField></LocalTransformations>'
+    )
+    model = NETWORK.replace(rescaling, '<FieldRef field="y*"/>').replace(
+        "<NeuralInputs>", derived + "<NeuralInputs>"
+    )
+    assert scored(tmp_path, document(model))["predicted"].tolist() == pytest.approx(
+        10 + 6 * np.tanh([-0.5, 1])
+    )
+
+
+@pytest.mark.parametrize(
+    ("written", "hidden"), [("reciprocal", [0, 1]), ("tanh", np.tanh([-0.5, 1]))], ids=["ReLU", "tanh"]
+)
+def test_xlminers_hidden_layer(tmp_path, written, hidden):
+    outputs = "".join(
+        f'<NeuralOutput outputNeuron="{neuron}"><DerivedField><NormDiscrete field="y" value="{value}"/>'
+        "</DerivedField></NeuralOutput>"
+        for neuron, value in ((2, 1), (3, 0))
+    )
+    layer = f'<NeuralLayer activationFunction="{written}">'
+    model = (
+        '<NeuralNetwork functionName="classification" normalizationMethod="softmax" '
+        'activationFunction="identity">'
+        + NETWORK[NETWORK.index("<MiningSchema") : NETWORK.index("<NeuralLayer")]
+        + f'{layer}<Neuron id="1" bias="-1"><Con from="0" weight="0.5"/></Neuron></NeuralLayer>'
+        f'{layer}<Neuron id="2" bias="-3"><Con from="1" weight="2"/></Neuron><Neuron id="3"/></NeuralLayer>'
+        f"<NeuralOutputs>{outputs}</NeuralOutputs></NeuralNetwork>"
+    )
+    text = with_values(document(model), "y", "0", "1")
+    found = scored(tmp_path, text.replace("<Header/>", '<Header><Application name="XLMiner"/></Header>'))
+    assert found["probability"].tolist() == pytest.approx(stats.logistic.cdf(2 * np.array(hidden) - 3))
