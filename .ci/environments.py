@@ -25,7 +25,7 @@ def program(environment, name):
 
 def create(end, folder, *requirements):
     """Makes the environment afresh, with those arguments of `uv pip install`."""
-    _uv("venv", "--clear", *_python(end), folder)
+    _uv("venv", "--clear", *python_of(end), folder)
     limits = []
     if end == "oldest":
         # Resolved apart from the test tools, which name no lowest version and must not raise any of ours.
@@ -35,7 +35,7 @@ def create(end, folder, *requirements):
     _uv("pip", "install", "--python", folder, *limits, *requirements)
 
 
-def _python(end):
+def python_of(end):
     """The arguments that give uv that Python: conda-forge's where there is micromamba, or else its own."""
     if not shutil.which("micromamba"):
         return ["--managed-python", "--python", _OLDEST_PYTHON if end == "oldest" else "3"]

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from sheetminer.core import names
-from sheetminer.core.arrays import Floats, Ints
+from sheetminer.core.arrays import Array, Floats, Ints
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.words import count, listing, percent, quoted
 
@@ -128,7 +128,7 @@ def find_class(wanted: object, classes: Sequence[Any], column: str) -> int:
     )
 
 
-def choose_event(classes: Sequence[Any], counts: Ints, column: str, wanted: object = None) -> int:
+def choose_event(classes: Sequence[Any], counts: Array, column: str, wanted: object = None) -> int:
     """The class of interest: 1, TRUE or yes, otherwise the rarer, and on a tie the later."""
     if wanted is not None:
         return find_class(wanted, classes, column)

@@ -90,7 +90,7 @@ def _build(item: Any, arrays: bytes) -> Any:
             return [_build(entry, arrays) for entry in item]
         case {"$dict": list(pairs)} if all(map(_is_pair, pairs)):
             return {key: _build(entry, arrays) for key, entry in pairs}
-        case {"$array": [dtype, list(shape), int(start)]} if dtype in _DTYPES and fits(shape, list[int]):
+        case {"$array": [dtype, list(shape), int(start)]} if dtype in _DTYPES:
             return _array(arrays, dtype, shape, start)
         case {"$tag": str(tag), **fields}:
             if tag not in STORED or not fields.keys() <= _hints(STORED[tag]).keys():
@@ -98,7 +98,7 @@ def _build(item: Any, arrays: bytes) -> Any:
                     f'The stored model has a part ("{tag}") from a newer Sheetminer. Upgrade Sheetminer to '
                     "use it."
                 )
-            values = {name: _build(value, arrays) for name, value in fields.items()}
+            values = {str(name): _build(value, arrays) for name, value in fields.items()}
             with on_trial():
                 return built(STORED[tag], values)
         case dict():
@@ -110,8 +110,8 @@ def _is_pair(item: Any) -> bool:
     return isinstance(item, list) and len(item) == 2 and not isinstance(item[0], list | dict)
 
 
-def _array(arrays: bytes, dtype: str, shape: list[int], start: int) -> Array:
-    if min(shape, default=0) < 0:
+def _array(arrays: bytes, dtype: str, shape: list[Any], start: int) -> Array:
+    if not all(type(size) is int and size >= 0 for size in (*shape, start)):
         raise Misfit
     try:
         return np.frombuffer(arrays, dtype, math.prod(shape), start).reshape(shape).copy()

@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Decimal, localcontext
+from typing import SupportsFloat
 
 
-def count(n: float, noun: str, plural: str | None = None) -> str:
+def count(n: SupportsFloat, noun: str, plural: str | None = None) -> str:
     """`1 row`, `1,204 rows`."""
     return f"{number(n)} {noun if n == 1 else plural or noun + 's'}"
 
@@ -17,8 +18,9 @@ def fixed(value: float, decimals: int) -> str:
         return f"{Decimal(f'{value:.15g}'):,.{decimals}f}"
 
 
-def number(value: float, digits: int = 3) -> str:
+def number(value: SupportsFloat, digits: int = 3) -> str:
     """At least `digits` significant digits, and every digit before the point."""
+    value = float(value)
     if math.isnan(value):
         return "undefined"
     if math.isinf(value):
@@ -31,8 +33,9 @@ def number(value: float, digits: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def percent(share: float) -> str:
+def percent(share: SupportsFloat) -> str:
     """One decimal, and more where that would make a real share read as 0% or 100%."""
+    share = float(share)
     if not math.isfinite(share):
         return number(share)
     for decimals in range(1, 7):

@@ -195,7 +195,8 @@ def _copies(frame: pd.DataFrame, target: str | None) -> Ints | None:
     # just one column, which copies never do.
     random = np.random.default_rng(0)
     hashes = {
-        name: random.integers(2**63, size=one.max() + 1, dtype=np.uint64)[one] for name, one in codes.items()
+        name: random.integers(2**63, size=int(one.max()) + 1, dtype=np.uint64)[one]
+        for name, one in codes.items()
     }
     whole = np.sum(list(hashes.values()), axis=0)
     coarse = [name for name, one in codes.items() if name == target or one.max() < _FEW_VALUES]

@@ -128,7 +128,7 @@ def choose(condition: Mask, then: Values, otherwise: Values) -> Values:
     """One of two values for each row."""
 
     def either(first: Any, second: Any) -> Any:
-        same = np.isscalar(first) and np.array_equal(first, second)
+        same = np.ndim(first) == np.ndim(second) == 0 and first == second
         # For flags and error codes this is several times as quick as np.where.
         return first if same else np.int8(first) * condition + np.int8(second) * ~condition
 

@@ -18,7 +18,7 @@ _MAX_GAPS = 100
 def end_of_data(preview: Preview, first: int, header: int | None) -> int:
     """The row after the last that belongs to the table."""
     used = preview.used[preview.used >= first]
-    for place in (np.flatnonzero(np.diff(used) > 1) + 1)[:_MAX_GAPS]:
+    for place in (np.flatnonzero(np.diff(used) > 1) + 1)[:_MAX_GAPS].tolist():
         if _starts_another_table(preview, used[place : place + 3], header):
             used = used[:place]
             break

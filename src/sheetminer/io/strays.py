@@ -95,7 +95,7 @@ def refuse_unscaled_percentages(column: RawColumn) -> None:
     shares, large = sizes[sizes <= 1], sizes > 1
     if not 0 < 2 * large.sum() <= len(shares) or not 0 < 5 * shares.max() <= sizes[large].min():
         return
-    if sizes[large].max() <= min(100, 300 * shares.max()):
+    if sizes[large].max() <= min(100, 300 * float(shares.max())):
         value = column.amounts[large][0]
         raise SheetminerError(
             f'"{column.name}" holds {label(value)}{column.cell_at(large)} among percentages, so it would '

@@ -125,7 +125,7 @@ def partitioned(grid: Grid) -> Grid | None:
             counts[part[1]] = int(line[1])
     used = np.flatnonzero(grid.filled[top:].any(axis=0))
     rows = top + 1 + np.flatnonzero(grid.filled[top + 1 :, used[0]])
-    records = [_RECORD.fullmatch(str(cell)) for cell in grid.column(used[0], rows).tolist()]
+    records = [_RECORD.fullmatch(str(cell)) for cell in grid.column(int(used[0]), rows).tolist()]
     if not top or not len(rows) or len(rows) != sum(counts.values()) or not all(records):
         raise SheetminerError(
             "This is a partition sheet of XLMiner's, but its records do not match the counts above them. Set "
@@ -133,7 +133,7 @@ def partitioned(grid: Grid) -> Grid | None:
             option="range",
         )
     # Older versions put the columns' names a row below "Row Id.".
-    names = grid.row(rows[0] - 1, used[1:])
+    names = grid.row(int(rows[0]) - 1, used[1:])
     parts = np.repeat(_PARTS, list(counts.values())).tolist()
     body = zip(filter(None, records), parts, grid.cells(rows, used[1:]), strict=True)
     return Grid.of_rows(

@@ -71,8 +71,7 @@ def _extended(one: Input, column: pd.Series) -> Input:
     values, old = one.encode(column), one.distribution
     known = old.counts[:-1].sum()
     mean = (known * one.mean + np.nansum(values)) / (known + (~np.isnan(values)).sum())
-    counts = old.counts + one.tally(values)
-    return replace(one, mean=float(mean), distribution=replace(old, counts=counts))
+    return replace(one, mean=float(mean), distribution=replace(old, counts=old.counts + one.tally(values)))
 
 
 def _merged(old: Counts | Moments, one: Input, values: Floats, y: Ints) -> Counts | Moments:

@@ -49,12 +49,12 @@ class Baseline:
         rate = values[self.ordinary].sum() / usual.sum()
         dispersion = ((values[self.ordinary] - rate * usual) ** 2 / usual).sum() / self.df
         # The days' own noise, which grows with what they sold, and then that of each factor.
-        exposure = max(sizes.sum(), float(np.nan_to_num(ratio(values[self.compared].sum(), rate))))
+        exposure = max(float(sizes.sum()), float(np.nan_to_num(ratio(values[self.compared].sum(), rate))))
         for codes in self.groups:
             wanted, seen = (
                 np.bincount(codes, self.expected * days) for days in (self.compared, self.ordinary)
             )
-            exposure += np.nansum(ratio(wanted**2, seen))
-        exposure -= (len(self.groups) - 1) * sizes.sum() ** 2 / usual.sum()
+            exposure += float(np.nansum(ratio(wanted**2, seen)))
+        exposure -= float((len(self.groups) - 1) * sizes.sum() ** 2 / usual.sum())
         error = stdtrit(self.df, 0.975) * np.sqrt(dispersion * exposure) / len(sizes)
         return float(values[self.compared].mean()), float(rate * sizes.mean()), float(error)

@@ -134,7 +134,12 @@ def of_paired_rates(changes: Floats, alpha: float = 0.05) -> Difference:
     centre, error = (up - down) / size, np.sqrt(up + down + 1 - (up - down) ** 2 / size) / size
     reach, chance = ndtri(1 - alpha / 2) * error, min(1, 2 * bdtr(min(up, down), up + down, 0.5))
     return Difference(
-        changes.mean(), max(centre - reach, -1), min(centre + reach, 1), chance, error, "McNemar's exact test"
+        float(changes.mean()),
+        max(centre - reach, -1),
+        min(centre + reach, 1),
+        chance,
+        error,
+        "McNemar's exact test",
     )
 
 

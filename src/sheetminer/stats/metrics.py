@@ -111,7 +111,9 @@ class Ranking:
         found = [self._cutoff_after(1), self._cutoff_after(len(self.scores))]
         for at in range(3, len(exact) - 1, 4):
             tied = exact[at + 1] == exact[at - 1]
-            found.append(self._cutoff_after(blocks[at]) if tied else roundest(exact[at + 1], exact[at - 1]))
+            found.append(
+                self._cutoff_after(int(blocks[at])) if tied else roundest(exact[at + 1], exact[at - 1])
+            )
         return np.unique(found)
 
     def roc(self) -> tuple[Floats, Floats]:

@@ -41,7 +41,8 @@ class Nodes(Stored):
     @cached_property
     def _children(self) -> Ints:
         """Each node's right child and then its left. A leaf leads to itself."""
-        return np.where(self.column != LEAF, [self.right, self.left], np.arange(len(self.column))).T.ravel()
+        both = np.stack([self.right, self.left])
+        return np.where(self.column != LEAF, both, np.arange(len(self.column))).T.ravel()
 
     def step(self, values: Floats, nodes: Ints, is_category: Mask | None) -> Ints:
         """The next node for each row. A level that was never seen stays where it is."""

@@ -38,7 +38,7 @@ def rake(start: Floats, margins: Mapping[str, Margin]) -> tuple[Floats, int]:
         if rounds % _ROUNDS_TO_PROGRESS == 0:
             if gap > _PROGRESS * earlier:
                 raise SheetminerError(_why_stuck(cells, margins))
-            earlier = gap
+            earlier = float(gap)
         for margin in margins.values():
             sums = margin.sums(cells)
             cells = cells / np.where(sums > 0, sums, 1)[margin.codes] * margin.totals[margin.codes]

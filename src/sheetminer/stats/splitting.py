@@ -36,7 +36,7 @@ def holdout_counts(rows: int, validation: float, test: float) -> tuple[int, int]
 
 def apportion(total: int, sizes: Ints, caps: Ints) -> Ints:
     """Whole counts in proportion to `sizes`, by largest remainder, that sum to `total` if `caps` allow."""
-    quotas = sizes * (total / max(1, sizes.sum()))
+    quotas = sizes * (total / np.maximum(1, sizes.sum()))
     counts = np.minimum(np.floor(quotas + 1e-9).astype(int), caps)
     while (short := total - counts.sum()) > 0 and (counts < caps).any():
         with_room = np.flatnonzero(counts < caps)

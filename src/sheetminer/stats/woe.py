@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from sheetminer.core.arrays import Floats, Ints, Mask
+from sheetminer.core.arrays import Array, Floats, Ints, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import BLANK, ColumnKind, find_class, kind_of, label, levels, numbers
 from sheetminer.core.names import folded
@@ -85,7 +85,7 @@ class WoeBins(Stored):
 
     def weighted(self, column: pd.Series, is_event: Mask, weights: Floats) -> "WoeBins":
         """The same bins, with each of the fitted rows counted by its weight."""
-        both = np.bincount(2 * self.index(column) + is_event, weights, 2 * len(self.labels))
+        both: Array = np.bincount(2 * self.index(column) + is_event, weights, 2 * len(self.labels))
         return replace(self, events=both[1::2].copy(), non_events=both[::2].copy())
 
     def table(self) -> pd.DataFrame:
@@ -222,6 +222,6 @@ def _rare_levels(by_level: Evidence, among: Ints, least_rows: int) -> list[int]:
     tiny = sizes[small] < round(_EXPECTED_OF_RARER_CLASS / rarer_share)
     sides = by_level.events, by_level.non_events
     apart = Evidence.of(*(np.r_[side[small[~tiny]], side[small[tiny]].sum()] for side in sides))
-    differ = apart.iv > 0 and apart.iv > apart.chance((~tiny).sum() + tiny.any() - 1)
+    differ = apart.iv > 0 and apart.iv > apart.chance(int((~tiny).sum() + tiny.any()) - 1)
     rare = small[tiny] if differ else small
     return rare.tolist() if len(rare) > 1 else []

@@ -121,4 +121,4 @@ def _outliers(data: Dataset, column: pd.Series) -> Iterator[Problem]:
     if (outside := (values < low) | (values > high)).any():
         at = np.nanargmax(np.abs(values - (low + high) / 2))
         farthest = label(column.iloc[at]) if dated else number(values[at], 6)
-        yield OUTLIERS, outside.sum(), f"The farthest is {farthest}, in row {data.rows[at]}."
+        yield OUTLIERS, int(outside.sum()), f"The farthest is {farthest}, in row {data.rows[at]}."

@@ -137,8 +137,8 @@ def _verdict(problem: Problem, leaderboard: Leaderboard, beats_guess: bool) -> s
     how = tuning.how_chosen(training, f"{len(best.losses)}-fold cross-validation")
     verdict = (
         f"{best.learner.title} did best of {count(len(leaderboard.candidates), 'model')} {how}: "
-        f"{tuning.criterion(training)} {_score(training, best.losses.mean())}, against "
-        f"{_score(training, leaderboard.baseline.mean())} for the baseline."
+        f"{tuning.criterion(training)} {_score(training, float(best.losses.mean()))}, against "
+        f"{_score(training, float(leaderboard.baseline.mean()))} for the baseline."
     )
     if not beats_guess:
         return f"No model clearly beats the baseline, so do not rely on any. {verdict}"

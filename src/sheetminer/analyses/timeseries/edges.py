@@ -41,7 +41,7 @@ def has_few_rows(periods: Ints, last: int) -> bool:
     """Whether the last period has far fewer rows than any before, as in an export at dawn."""
     sizes = np.bincount(periods[periods <= last] - periods[0])
     earlier = sizes[1:-1][sizes[1:-1] > 0]
-    return len(earlier) > 2 and 0 < sizes[-1] < 0.7 * earlier.min()
+    return len(earlier) > 2 and bool(0 < sizes[-1] < 0.7 * earlier.min())
 
 
 def complete_span(

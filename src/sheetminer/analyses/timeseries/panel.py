@@ -209,7 +209,7 @@ class _Builder:
             zeros = many  # One series alone is refused, since a mistyped year looks the same.
         else:
             sparse = missing > _SPARSE and (many or bool(adds_up(self.roles.value)))
-            zeros = near_zero and (sparse or self.omits_zeros)
+            zeros = bool(near_zero and (sparse or self.omits_zeros))
         if many and len(y) - end > _MOST_LATE:
             y = np.r_[y[:end], np.zeros(len(y) - end)]
         return y, "zero" if zeros else "interpolate"

@@ -41,7 +41,7 @@ def retail(random: np.random.Generator, rows: int = 12_000) -> pd.DataFrame:
     )
     promoted = np.asarray((_DAYS.month % 3 == 2) & (_DAYS.day > 18))
     order = np.cumsum(random.random(rows) < 0.5)
-    day, customer, store = (values[order] for values in _orders(random, order[-1] + 1, promoted))
+    day, customer, store = (values[order] for values in _orders(random, int(order[-1]) + 1, promoted))
     item = _items(random, day, items)
     returned = random.random(rows) < 0.045
     quantity = (1 + random.poisson(0.35, rows)) * np.where(returned, -1, 1)

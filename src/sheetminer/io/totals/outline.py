@@ -58,7 +58,7 @@ def find_outline(values: Floats) -> Outline | None:
         heads, terms = [group.head for group in groups], [group.terms for group in groups]
         if end - first < size:
             heads, terms = [*heads, 0 if first else end], [*terms, len(outer)]
-            if not _same(ordered[heads[-1]], outer.sum()):
+            if not _same(ordered[heads[-1]], float(outer.sum())):
                 continue
         elif len(outer) < 2:
             continue

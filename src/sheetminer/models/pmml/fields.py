@@ -229,5 +229,5 @@ def _combined(tests: Sequence[Floats], operator: str) -> Floats:
     if operator == "surrogate":
         return reduce(lambda first, second: np.where(np.isnan(first), second, first), tests)
     decisive = float(operator == "or")
-    undecided = np.where(np.isnan(tests).any(axis=0), np.nan, 1 - decisive)
+    undecided = np.where(np.isnan(np.array(tests)).any(axis=0), np.nan, 1 - decisive)
     return np.where((np.array(tests) == decisive).any(axis=0), decisive, undecided)

@@ -24,8 +24,7 @@ from sheetminer.models.pmml.links import curve, softmax
 
 
 def general_regression(model: Element, fields: Fields, classes: Sequence[str]) -> Floats:
-    kind, sums = text_of(model, "modelType"), _linear_sums(model, fields)
-    shared = sums.pop(None, np.zeros(fields.rows))
+    kind, (shared, sums) = text_of(model, "modelType"), _linear_sums(model, fields)
     for name in sums:
         place_of(name, classes)
     if kind == "multinomialLogistic":
@@ -71,9 +70,11 @@ def _value_or_column(model: Element, fields: Fields, name: str, default: float) 
     return fields.numbers(column) if column else number_of(model, f"{name}Value", default)
 
 
-def _linear_sums(model: Element, fields: Fields) -> dict[str | None, Floats]:
-    """For each class that has coefficients. Those for no class are under None."""
-    terms = {text_of(one, "name"): np.ones(fields.rows) for one in child(model, "ParameterList")}
+def _linear_sums(model: Element, fields: Fields) -> tuple[Floats, dict[str, Floats]]:
+    """That of the coefficients for no class, and one for each class that has its own."""
+    terms: dict[str, Floats] = {
+        text_of(one, "name"): np.ones(fields.rows) for one in child(model, "ParameterList")
+    }
     factors = {text_of(one, "name"): one for one in model.iterfind("FactorList/Predictor")}
     covariates = {text_of(one, "name") for one in model.iterfind("CovariateList/Predictor")}
     for cell in child(model, "PPMatrix"):
@@ -91,7 +92,7 @@ def _linear_sums(model: Element, fields: Fields) -> dict[str | None, Floats]:
     for cell in child(model, "ParamMatrix"):
         category = value_of(cell, "targetCategory") if "targetCategory" in cell.attrib else None
         sums[category] += number_of(cell, "beta") * _term(terms, cell)
-    return dict(sums)
+    return sums[None], {name: total for name, total in sums.items() if name is not None}
 
 
 def _term(terms: dict[str, Floats], cell: Element) -> Floats:

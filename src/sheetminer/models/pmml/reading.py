@@ -228,7 +228,7 @@ def _target(model: Element, declared: Element, event: object) -> tuple[list[str]
         raise unsupported(f'a repeated class, or fewer than two, for "{name}" in <DataField>')
     shares = training_shares(model, classes)
     values = [_as_cell(text) for text in classes]
-    chosen = choose_event(values, np.nan_to_num(shares), name, event)
+    chosen = choose_event(values, np.where(np.isnan(shares), 0, shares), name, event)
     if len(classes) == 2 and chosen == 0:
         classes, values, shares, chosen = classes[::-1], values[::-1], shares[::-1], 1
     return classes, Target(name, values, chosen, shares)

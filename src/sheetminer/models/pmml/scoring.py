@@ -84,7 +84,7 @@ def _tree(model: Element, fields: Fields, classes: Classes) -> Floats:
     found, root = np.full((fields.rows, len(classes) or 1), np.nan), child(model, "Node")
     if counts := root.findall("ScoreDistribution"):
         _require_plain_priors(model, fields, classes, _by_class(counts, "recordCount", classes))
-    rows = np.arange(fields.rows)
+    rows: Ints = np.arange(fields.rows)
     waiting = [(root, rows[fields.test(_predicate(root), rows) == 1])]
     while waiting:
         node, rows = waiting.pop()

@@ -130,7 +130,7 @@ def _fit(table: Floats, order: Order, quick: bool) -> tuple[Floats, float]:
         starts = [point] if quick else [point, np.full_like(point, 0.5), np.full_like(point, -0.3)]
         solve = partial(least_squares, bounds=(-_EDGE, _EDGE), ftol=1e-4 if quick else 1e-12, max_nfev=60)
         point = min((solve(errors, start) for start in starts), key=lambda fit: fit.cost).x
-    deviance = len(changes) * np.log(max((errors(point) ** 2).mean(), 1e-24))
+    deviance = len(changes) * np.log(max(float((errors(point) ** 2).mean()), 1e-24))
     return point, corrected_aic(deviance, len(point) + table.shape[1], len(changes))
 
 
@@ -188,7 +188,7 @@ def _standard_errors(table: Floats, order: Order, point: Floats) -> Floats:
         return np.array([(of(at + move) - of(at - move)) / 2 / step for move in step * np.eye(size)])
 
     def cost(at: Floats) -> float:
-        return len(table) / 2 * np.log(max((_scaled_errors(table, order, at) ** 2).sum(), 1e-24))
+        return len(table) / 2 * np.log(max(float((_scaled_errors(table, order, at) ** 2).sum()), 1e-24))
 
     curvature = slopes(partial(slopes, cost), point)
     if np.linalg.eigvalsh(curvature).min() <= 0:

@@ -110,7 +110,7 @@ def _settled(y: Floats, groups: Sequence[Group]) -> Penalised:
 
     def likelihood(form: tuple[float, float]) -> float:
         white, log_sd = _whitened(left, *form)
-        return -len(white) / 2 * np.log(max((white**2).sum(), 1e-300)) - log_sd
+        return -len(white) / 2 * np.log(max(float((white**2).sum()), 1e-300)) - log_sd
 
     # Residuals look steadier than the errors are, so the next looser form is tried in full as well.
     ar, ma = max(_ERRORS, key=likelihood)

@@ -83,7 +83,7 @@ def smoothing(
     spread = np.sqrt(misses @ misses / max(len(y) - size, len(y) / 2)) * _error_growth(
         weights, season, horizon
     )
-    deviance = len(y) * np.log(max((errors(point) ** 2).mean(), 1e-24))
+    deviance = len(y) * np.log(max(float((errors(point) ** 2).mean()), 1e-24))
     spread = spread * np.abs(forecast) if scaled else spread
     aicc, parameters = corrected_aic(deviance, size + 1, len(y)), {k: Estimate(v) for k, v in weights.items()}
     power = 0 if scaled else 1

@@ -140,7 +140,7 @@ def _whitening(season: int, drifts: bool) -> tuple[list[Floats], Floats]:
     log of that error's SD."""
     covariances = _covariances(season, drifts, 2 * MOST_VALUES)
     weights, variance = np.ones((_SETTINGS, 1)), covariances[:, :1]
-    rows, log_sds, zero = [], [], np.zeros((_SETTINGS, 1))
+    rows, log_sds, zero = list[Floats](), [], np.zeros((_SETTINGS, 1))
     for at in range(MOST_VALUES):
         rows.append((weights / np.sqrt(variance)).astype(np.float32))
         log_sds.append(np.log(variance[:, 0]) / 2)

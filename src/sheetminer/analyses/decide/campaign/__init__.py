@@ -126,7 +126,7 @@ def _worths(data: Dataset, column: str | None) -> tuple[Floats, list[str]]:
     blank = np.isnan(worths := numbers(data[column]))
     if blank.all():
         raise SheetminerError(f'"{column}" holds no amounts.', option="value", column=column)
-    warning = f'Left off the list for having no "{column}": {_people(blank.sum())}.'
+    warning = f'Left off the list for having no "{column}": {_people(int(blank.sum()))}.'
     return np.where(blank, 0, worths), [warning] if blank.any() else []
 
 

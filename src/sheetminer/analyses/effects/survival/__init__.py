@@ -125,7 +125,7 @@ def survival(
         )
     summary: list[Block] = [
         report.curve_chart(curves, options.duration or "Days since the start"),
-        report.lifetimes(curves, report.round_marks(times.max())),
+        report.lifetimes(curves, report.round_marks(float(times.max()))),
     ]
     shown = [coefficients] if len(coefficients.frame) else []
     sheets[:0] = [Sheet("Coefficients", shown)] if shown else []

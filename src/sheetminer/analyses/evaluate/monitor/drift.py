@@ -64,7 +64,7 @@ class Baseline:
         scores, judged = Distribution.of(model.headline(then.predictions)[held]), held & then.known
         if not judged.any():
             return replace(cls.stored_in(model), inputs=inputs, scores=scores, drift_by_reference=True)
-        figures = then.measures(judged) | {"rows": judged.sum()}
+        figures = then.measures(judged) | {"rows": int(judged.sum())}
         rate = float((then.y[judged] == model.target.event).mean())
         return cls(inputs, scores, figures, rate, drift_by_reference=True, ranking_by_reference=True)
 
@@ -119,7 +119,7 @@ class MonitoredModel:
         if not model.target.classes:
             return {"actual_mean": y.mean(), "predicted_mean": predictions.mean()}
         rate = (y == model.target.event).mean()
-        return {"actual_rate": rate, "predicted_rate": model.chances(predictions).mean()}
+        return {"actual_rate": rate, "predicted_rate": float(model.chances(predictions).mean())}
 
     def errors(self, rows: Mask) -> Array:
         """For each of the rows, whose outcomes are known: 1 for a wrong class, or the absolute error."""

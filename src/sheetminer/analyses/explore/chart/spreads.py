@@ -84,9 +84,9 @@ def _box(values: Floats) -> tuple[dict[str, float], Floats]:
     return {
         "rows": len(values),
         "min": found["min"],
-        "low_whisker": min(values[inside].min(), found["q1"]),
+        "low_whisker": min(float(values[inside].min()), found["q1"]),
         **{name: found[name] for name in ("q1", "median", "q3")},
-        "high_whisker": max(values[inside].max(), found["q3"]),
+        "high_whisker": max(float(values[inside].max()), found["q3"]),
         "max": found["max"],
         "outliers": int((~inside).sum()),
     }, values[~inside]

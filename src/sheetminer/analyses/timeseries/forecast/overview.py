@@ -42,7 +42,7 @@ def overview_table(
         }
         if one.earlier:
             row["validation_mae"] = np.abs(y[len(one.earlier.fitted) :] - one.earlier.figures[:, 0]).mean()
-        rows.append(row | {"look": "; ".join(_reasons(line, one, change, relative))})
+        rows.append(row | {"look": "; ".join(_reasons(line, one, float(change), relative))})
     frame = pd.DataFrame(rows)
     span = count(request.horizon, panel.lines[0].freq.unit)
     return Table(

@@ -238,7 +238,7 @@ def _effects(fit: Forecast, forecaster: Forecaster, request: Request) -> pd.Data
         is_number = name in request.inputs and name not in request.flags
         share = np.nan
         if fit.relative and is_number:
-            size, error, share = size * y.mean(), error * y.mean(), size
+            size, error, share = size * float(y.mean()), error * float(y.mean()), size
         elif fit.relative:
             without = y * np.exp(-size * past)
             usual, share = np.average(without, weights=past if past.any() else None), np.expm1(size)
