@@ -27,6 +27,7 @@ class _Reading(TypedDict, total=False):
     encoding: Any
     delimiter: _Str
     kinds: Any
+    roles: Any
     query: Any
 
 def auto(data: Data, *, target: _Str, inputs: _Strs = ..., exclude: _Strs = ..., task: _Str = ...,
@@ -47,8 +48,8 @@ def boost(data: Data, *, target: _Str, inputs: _Strs = ..., exclude: _Strs = ...
     """Predict a class or a number by adding small trees, each mending the last."""
 def calculate(data: Data, *, name: Any, formula: Any, **reading: Unpack[_Reading]) -> Result:
     """Add a column that a formula works out for each row."""
-def campaign(data: Data, *, model: Any, value: Any, cost: _Num, budget: _Num = ..., event_rate: _Num = ...,
-        **reading: Unpack[_Reading]) -> Result:
+def campaign(data: Data, *, model: Any, value: Any, cost: _Num, budget: _Num = ..., event: Any = ...,
+        event_rate: _Num = ..., **reading: Unpack[_Reading]) -> Result:
     """Choose whom to contact, and see the responses and profit to expect."""
 def chart(data: Data, *, kind: _Str = ..., inputs: _Strs = ..., by: _Str = ..., bin_width: _Num = ...,
         value: _Str = ..., average: _Flag = ..., shares: _Flag = ..., goal: Any = ..., bands: Any = ...,

@@ -211,7 +211,7 @@ def test_bad_input_is_named():
     ):
         with pytest.raises(sm.SheetminerError, match=words):
             sm.survival(table.assign(**change), start="Start", end="End")
-    with pytest.raises(sm.SheetminerError, match="which value"):
+    with pytest.raises(sm.SheetminerError, match="Which value"):
         sm.survival(r_data("cancer", "survival"), duration="time", target="status")
     with pytest.raises(sm.SheetminerError, match="has 1 group"):
         sm.compare_groups(table.assign(Plan="month", Spend=range(50)), by="Plan", value="Spend")

@@ -147,6 +147,13 @@ def test_a_country_has_the_holidays_that_most_of_its_people_keep(country, kept, 
     assert days & {*kept, *ordinary} == set(kept)
 
 
+def test_a_holiday_on_a_quiet_weekend_does_not_lose_a_weekdays_trade():
+    days = pd.date_range("2022-01-01", "2026-06-26")
+    off = (days.day_of_week > 4) | days.isin(pd.to_datetime(list(holidays.US(years=range(2022, 2027)))))
+    ahead = run(days, np.where(off, 30, 100) + noise(len(days), 4), holidays="US", horizon=14)[1]
+    assert ahead["2026-07-02":"2026-07-05"].tolist() == pytest.approx([100, 30, 30, 30], abs=6)
+
+
 def test_a_region_is_asked_for_where_it_is_not_known_what_most_people_keep():
     with pytest.raises(sm.SheetminerError, match=r"Easter Monday.*CH-ZH") as question:
         run(DAYS, noise(len(DAYS)), holidays="CH")

@@ -6,7 +6,6 @@ from statsmodels.tsa.seasonal import seasonal_decompose
 from statsmodels.tsa.stattools import pacf
 
 import sheetminer as sm
-from sheetminer.analyses.shared.amounts import adds_up
 from sheetminer.stats.serial import Decomposition, ljung_box
 from tests.support.data import DMBA
 
@@ -195,21 +194,6 @@ def test_a_sale_dated_ahead_does_not_pad_the_series_with_zeros():
     times = pd.date_range("2024-01-01", "2025-06-30").append(pd.DatetimeIndex(["2025-12-31"]))
     with pytest.raises(sm.SheetminerError, match="stops on 2025-06-30"):
         explored(times, frequency="month")
-
-
-@pytest.mark.parametrize(
-    ("names", "answer"),
-    [
-        (["Net sales", "UnitsSold", "Sales per day", "Open orders", "TotalPrice"], True),
-        (
-            ["Sales price", "Temp (°C)", "Margin %", "Avg_Order", "Close", "Cost per click", "Inventory"],
-            False,
-        ),
-        (["Value", "y", "Pages", "Separated"], None),
-    ],
-)
-def test_a_name_says_whether_values_add_up(names, answer):
-    assert [adds_up(name) for name in names] == [answer] * len(names)
 
 
 def test_a_shop_that_reopens_each_spring_has_no_stray_dates():

@@ -14,6 +14,7 @@ import pytest
 import sheetminer as sm
 from sheetminer.app.guard import MAX_UPLOAD_BYTES
 from tests.models.test_pmml import LINEAR, document
+from tests.schema.test_questions import trial
 
 BANK = sm.sample("bank", 120)
 TARGET = {"target": "Personal Loan"}
@@ -168,3 +169,12 @@ def test_a_model_of_a_customer_table_goes_on_to_score_the_order_lines(app):
 def test_an_uploaded_model_has_a_what_if_page(app):
     link = re.search(r'href="([^"]+/what-if)"', upload(app, "m.pmml", document(LINEAR).encode())[1])[1]
     assert "y is about 2" in ask(app, f"{link}?v0=4&v1=b")[1]
+
+
+def test_a_question_comes_back_as_a_list_of_its_choices(app):
+    table = upload(app, "trial.csv", trial("Blue", "Green").to_csv(index=False).encode())[2]
+    answers = {"target": "Bought", "treatment": "Arm"}
+    page = finished(app, ask(app, f"{table}/run/uplift:", answers))[1]
+    offered = re.search(r'(?s)<select id="control"(.*?)</select>', page)[1]
+    assert re.findall(r'value="([^"]*)"', offered) == ["", "Blue", "Green"]
+    assert "Against Blue" in finished(app, ask(app, f"{table}/run/uplift:", answers | {"control": "Blue"}))[1]

@@ -1,6 +1,7 @@
 """What the dialog does while the user fills it in, and what it starts from."""
 
 import sheetminer as sm
+from tests.schema.test_questions import trial
 from tests.support.reports import assert_same_numbers
 
 BANK = sm.sample("bank").head(60)[["Age", "Income", "Family", "Online"]]
@@ -43,6 +44,20 @@ def test_the_event_is_offered_from_the_values_of_the_chosen_target(open_excel):
     excel = open_excel({"Data": table})
     excel.click("classify_naive_bayes", choose)
     assert_same_numbers(excel, excel.sheet_names[1:], sm.naive_bayes(table, target="Left", event="stayed"))
+
+
+def test_a_question_comes_back_as_a_list_of_its_choices_and_roles_can_be_given(open_excel):
+    table = trial("Blue", "Green").head(300).assign(Zone=lambda rows: rows["Age"] % 3)
+    first = {"target": "Bought", "treatment": "Arm", "roles": "Zone=category"}
+
+    def choose(dialog):
+        assert dialog.fields["control"].items == ["", "Blue", "Green"]
+        dialog["control"] = "Green"
+        dialog.press("OK")
+
+    excel = open_excel({"Data": table})
+    excel.click("test_uplift", first, choose)
+    assert_same_numbers(excel, excel.sheet_names[1:], sm.uplift(table, **first, control="Green"))
 
 
 def test_it_starts_from_the_last_choices_for_that_table_and_names_those_folded_away(open_excel):

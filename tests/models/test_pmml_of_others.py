@@ -5,10 +5,15 @@ import pytest
 from scipy import stats
 
 import sheetminer as sm
-from tests.models.test_pmml import CLUSTERS, LINEAR, LOGISTIC, NETWORK, ROWS, SCHEMA, document, scored
+from tests.models.test_pmml import BAYES, CLUSTERS, LINEAR, LOGISTIC, NETWORK, ROWS, SCHEMA, document, scored
 
 X = ROWS["x"].to_numpy()
 SUMS = 0.1 + 0.02 * X**2 + np.array([0, -0.05 * 4])
+CLASS_OUTPUTS = "".join(
+    f'<NeuralOutput outputNeuron="{neuron}"><DerivedField><NormDiscrete field="y" value="{value}"/>'
+    "</DerivedField></NeuralOutput>"
+    for neuron, value in ((2, 1), (3, 0))
+)
 
 
 def general(settings, event=None, more="", factor=""):
@@ -101,6 +106,48 @@ def test_a_general_regression_guesses_nothing(tmp_path):
             scored(tmp_path, changed, rows)
 
 
+def by_r(model):
+    return document(model).replace("<Header/>", '<Header><Application name="R PMML Generator"/></Header>')
+
+
+def test_rs_offset_is_added_and_an_input_that_it_left_out_is_refused(tmp_path):
+    text = by_r(general('modelType="generalizedLinear" linkFunction="log" algorithmName="glm"'))
+    for old, tag in (("<DataField", "DataField dataType='double'"), ("<MiningField", "MiningField")):
+        text = text.replace(old, f'<{tag} name="offset(t)"/>{old}', 1)
+    text, rows = text.replace("<CovariateList>", '<CovariateList><Predictor name="offset(t)"/>'), ROWS.copy()
+    rows["offset(t)"] = [2, 3]
+    assert scored(tmp_path, text, rows)["predicted"].tolist() == pytest.approx(
+        np.exp(SUMS + rows["offset(t)"])
+    )
+    with pytest.raises(sm.SheetminerError, match='R left "smoker" out'):
+        scored(tmp_path, text.replace("offset(t)", "smoker"), rows.assign(smoker=1))
+    with pytest.raises(sm.SheetminerError, match="more than one parameter that depends on no input"):
+        scored(
+            tmp_path, text.replace("<ParameterList>", '<ParameterList><Parameter name="smokerTRUE"/>'), rows
+        )
+
+
+def test_r_does_not_raise_a_small_density_to_the_threshold(tmp_path):
+    wide = '<TargetValueStat value="0"><GaussianDistribution mean="0" variance="1e6"/></TargetValueStat>'
+    model = BAYES.replace("<TargetValueStats>", f"<TargetValueStats>{wide}")
+    for text, other in ((by_r(model), stats.norm.pdf(1, 0, 1_000)), (document(model), 0.01)):
+        odds = 3 * stats.norm.pdf(1, 1, 2**0.5) / (2 * other)
+        found = scored(tmp_path, with_values(text, "y", "0", "1"), ROWS[:1])
+        assert found["probability"][0] == pytest.approx(odds / (1 + odds))
+
+
+def test_rs_network_of_two_classes_is_not_rounded(tmp_path):
+    hidden = NETWORK[: NETWORK.index('<NeuralLayer activationFunction="identity"')]
+    model = hidden.replace("tanh", "logistic") + (
+        '<NeuralLayer activationFunction="threshold" threshold="0.5"><Neuron id="2">'
+        '<Con from="1" weight="1"/></Neuron><Neuron id="3" bias="1"><Con from="1" weight="-1"/></Neuron>'
+        "</NeuralLayer>"
+        f"<NeuralOutputs>{CLASS_OUTPUTS}</NeuralOutputs></NeuralNetwork>"
+    )
+    found = scored(tmp_path, with_values(by_r(model.replace("regression", "classification")), "y", "0", "1"))
+    assert found["probability"].tolist() == pytest.approx(stats.logistic.cdf([-0.5, 1]))
+
+
 def with_output(model, *fields):
     answer = '<OutputField name="answer" feature="predictedValue"/>'
     return model.replace("</MiningSchema>", f"</MiningSchema><Output>{answer}{''.join(fields)}</Output>", 1)
@@ -164,11 +211,6 @@ def test_knime_rescales_a_networks_target_in_a_field_of_its_own(tmp_path):
     ("written", "hidden"), [("reciprocal", [0, 1]), ("tanh", np.tanh([-0.5, 1]))], ids=["ReLU", "tanh"]
 )
 def test_xlminers_hidden_layer(tmp_path, written, hidden):
-    outputs = "".join(
-        f'<NeuralOutput outputNeuron="{neuron}"><DerivedField><NormDiscrete field="y" value="{value}"/>'
-        "</DerivedField></NeuralOutput>"
-        for neuron, value in ((2, 1), (3, 0))
-    )
     layer = f'<NeuralLayer activationFunction="{written}">'
     model = (
         '<NeuralNetwork functionName="classification" normalizationMethod="softmax" '
@@ -176,7 +218,7 @@ def test_xlminers_hidden_layer(tmp_path, written, hidden):
         + NETWORK[NETWORK.index("<MiningSchema") : NETWORK.index("<NeuralLayer")]
         + f'{layer}<Neuron id="1" bias="-1"><Con from="0" weight="0.5"/></Neuron></NeuralLayer>'
         f'{layer}<Neuron id="2" bias="-3"><Con from="1" weight="2"/></Neuron><Neuron id="3"/></NeuralLayer>'
-        f"<NeuralOutputs>{outputs}</NeuralOutputs></NeuralNetwork>"
+        f"<NeuralOutputs>{CLASS_OUTPUTS}</NeuralOutputs></NeuralNetwork>"
     )
     text = with_values(document(model), "y", "0", "1")
     found = scored(tmp_path, text.replace("<Header/>", '<Header><Application name="XLMiner"/></Header>'))

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import sqlalchemy
 
-PASSWORD = "s3cret-Pw"
+PASSWORD = "s3cret-Grün€"
 POSTGRESQL = next(iter(sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)), None)
 MARIADB = shutil.which("mariadbd") or shutil.which("mariadbd", path="/usr/sbin")
-_MARIADB_SETUP = f"""CREATE DATABASE shop CHARACTER SET utf8mb4;
+_MARIADB_SETUP = f"""SET NAMES utf8mb4;
+CREATE DATABASE shop CHARACTER SET utf8mb4;
 CREATE USER analyst@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';
 GRANT ALL ON *.* TO analyst@'127.0.0.1';
 CREATE TABLE shop.kinds
@@ -37,8 +38,10 @@ def _place(user):
         yield Path(folder), port, user
 
 
-def _engine(url, driver):
-    return sqlalchemy.create_engine(url.replace("://", f"+{driver}://"), poolclass=sqlalchemy.NullPool)
+def _engine(url, driver, **how):
+    return sqlalchemy.create_engine(
+        url.replace("://", f"+{driver}://"), poolclass=sqlalchemy.NullPool, connect_args=how
+    )
 
 
 @contextmanager
@@ -80,7 +83,7 @@ def mariadb(table):
                     assert server.poll() is None and time.monotonic() < deadline
                     time.sleep(0.05)
                 url = f"mysql://analyst:{PASSWORD}@127.0.0.1:{port}/shop"
-                with _engine(url, "pymysql").begin() as connection:
+                with _engine(url, "pymysql", password=PASSWORD.encode()).begin() as connection:
                     table.to_sql("bank", connection, index=False)
                     connection.exec_driver_sql(
                         "CREATE FUNCTION forget() RETURNS INT BEGIN DELETE FROM bank; RETURN 1; END"

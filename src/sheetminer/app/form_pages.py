@@ -16,7 +16,7 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.parameters import Option, labels_of
 from sheetminer.engine.changes import roles, takes_several
 from sheetminer.io.reports import manifests
-from sheetminer.service.forms import form
+from sheetminer.service.forms import asking, form
 from sheetminer.service.tools import Tool
 
 pages = Blueprint("forms", __name__)
@@ -91,7 +91,8 @@ def _form(
         else:
             job = jobs().submit(order, about["title"], request.script_root + request.path, answers)
             return redirect(url_for(".job_page", key=job.item.id), 303)
-    controls = [control(field, answers) for field in fields]
+    asked = error.option if error and error.choices else None
+    controls = [control(field, answers, field.option.name == asked) for field in asking(fields, error)]
     return render_template(
         "form.html",
         **about,

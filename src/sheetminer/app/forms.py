@@ -47,13 +47,13 @@ class Control:
     """The options whose column gives the values to choose from."""
 
 
-def control(field: Field, answers: Answers | None) -> Control:
+def control(field: Field, answers: Answers | None, is_asked: bool = False) -> Control:
     kind, name = field.option.kind, field.option.name
     shape = {"one": "select", "many": "list", "open": "text"}.get(field.control, field.control)
     choices = list(field.items)
     if isinstance(kind, SecondTable):
         shape, choices = "select", ["", *choices]
-    elif isinstance(kind, Column):
+    elif isinstance(kind, Column) and not is_asked:
         shape, choices = "search", [one for one, value in field.items.items() if value is not None]
     given = as_text(field) if answers is None else answers.get(name, [])
     given = [one for one in given if one in choices] if shape == "search" and answers is None else given

@@ -30,10 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         _prepare_process()
     try:
-        return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
-    except SheetminerError as error:
-        print(printable(str(error)), file=sys.stderr)
-        return USER_ERROR
+        return _answered(list(sys.argv[1:] if arguments is None else arguments))
     except MemoryError:
         print(NO_MEMORY, file=sys.stderr)
         return USER_ERROR
@@ -44,6 +41,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has seen enough. Python would otherwise complain as it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+
+
+def _answered(arguments: list[str]) -> int:
+    """The command's status, once it has been run again with the answer to each question that it asks."""
+    try:
+        return _dispatch(arguments)
+    except SheetminerError as error:
+        print(printable(str(error)), file=sys.stderr)
+        if not error.choices:
+            return USER_ERROR
+        from sheetminer.cli.asking import answer
+
+        more = answer(error)
+    return _answered(arguments + more) if more else USER_ERROR
 
 
 def _prepare_process() -> None:

@@ -52,6 +52,18 @@ class Chain:
         links = expect(expect(plain, dict).get("links", []), list)
         return built(cls, {**plain, "links": list(map(Link.of, links))})
 
+    @property
+    def roles(self) -> str:
+        """What the user has said that its columns mean, at any step."""
+        return str(self.reading.get("roles") or "")
+
+    def with_roles(self, roles: str) -> "Chain":
+        """Of two roles for one column, the later holds."""
+        entries = (entry.rpartition("=") for entry in f"{self.roles};{roles}".split(";"))
+        merged = {name.strip(): role.strip() for name, _, role in entries if name}
+        text = "; ".join(f"{name}={role}" for name, role in merged.items())
+        return replace(self, reading={**self.reading, "roles": text}) if text else self
+
     def can_remake(self, other: "Chain") -> bool:
         """Whether the other chain starts from the same raw data, and has no gap."""
         # A table in memory has no name, and is known only by a first link that both chains share.

@@ -1,14 +1,20 @@
 """The one error that users meet."""
 
+from collections.abc import Iterable
+
 
 class SheetminerError(Exception):
     """Something the user can mend. The message names the column, cell or option, and what to do.
 
-    `option` is the option to change and `column` the column at fault, where there is one.
+    `option` is the option to change and `column` the column at fault, where there is one. A question
+    also has `choices`: the answers that the option would take.
     """
 
-    def __init__(self, message: str, *, option: str | None = None, column: object = None) -> None:
+    def __init__(
+        self, message: str, *, option: str | None = None, column: object = None, choices: Iterable[str] = ()
+    ) -> None:
         super().__init__(message)
+        self.choices = list(choices)
         self.option, self.column = option, None if column is None else str(column)
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 
 from sheetminer.core import names
-from sheetminer.core.arrays import Array, Floats, Ints
+from sheetminer.core.arrays import Floats, Ints
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.words import count, listing, percent, quoted
+from sheetminer.core.words import percent, quoted
 
 BLANK = "(blank)"
 ERROR_VALUES = "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #n/d #valeur!"
@@ -20,7 +20,6 @@ _NO_VALUE = r"n/a N/A N/a n.a. N.A. NULL null (null) \N NaN nan NaT <NA>"
 NO_LABELS = frozenset(f"{ERROR_VALUES} {ERROR_VALUES.upper()} {_NO_VALUE}".split())
 """What programs and people write for a missing label. Case counts: Nan and Null are names."""
 _LARGEST = 1e50
-_EVENT_PAIRS = (("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n"))
 
 
 class ColumnKind(StrEnum):
@@ -126,36 +125,6 @@ def find_class(wanted: object, classes: Sequence[Any], column: str) -> int:
     raise SheetminerError(
         f'"{column}" has no class "{text}". {names.suggestion(text, labels)}', column=column
     )
-
-
-def choose_event(classes: Sequence[Any], counts: Array, column: str, wanted: object = None) -> int:
-    """The class of interest: 1, TRUE or yes, otherwise the rarer, and on a tie the later."""
-    if wanted is not None:
-        return find_class(wanted, classes, column)
-    words = [label(value).casefold() for value in classes]
-    for event, other in _EVENT_PAIRS:
-        if sorted(words) == sorted((event, other)):
-            return words.index(event)
-    return int(np.flatnonzero(counts == counts.min())[-1])
-
-
-def event_flags(column: pd.Series, wanted: object = None) -> tuple[Floats, Any]:
-    """1 for the event, 0 for the rest and NaN for a blank, with the event's own value."""
-    codes, classes = levels(column)
-    if len(classes) < 2:
-        held = f'only "{label(classes[0])}"' if classes else "only blanks"
-        raise SheetminerError(
-            f'"{column.name}" holds {held}, and at least two classes are needed.', column=column.name
-        )
-    if len(classes) > 2 and wanted is None:
-        raise SheetminerError(
-            f'"{column.name}" has {count(len(classes), "class", "classes")} '
-            f"({listing(map(label, classes))}). Name the one of interest with the `event` option.",
-            option="event",
-            column=column.name,
-        )
-    event = choose_event(classes, np.bincount(codes[codes >= 0]), str(column.name), wanted)
-    return np.where(codes < 0, np.nan, codes == event), classes[event]
 
 
 def describe_event(column: str, event: Any, share: float) -> str:

@@ -52,6 +52,8 @@ class Result:
     ranked_by: str | None = None
     """The main table's column behind its rank and decile, which a file's pieces cannot know alone."""
     run: Run = field(default_factory=Run)
+    schema: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Each column of the table that the analysis took: its kind, its role, and why."""
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

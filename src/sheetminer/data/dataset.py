@@ -1,6 +1,6 @@
 """A typed table as an analysis receives it, with our own bookkeeping columns told apart."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,14 +10,16 @@ import pandas as pd
 
 from sheetminer.core.arrays import Array, Ints
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import is_numeric, is_whole, kind_of, numbers
+from sheetminer.core.kinds import ColumnKind, is_numeric, is_whole, kind_of, label, numbers
 from sheetminer.core.provenance import Provenance
-from sheetminer.core.words import listing
-from sheetminer.data import roles
+from sheetminer.core.words import count, listing, quoted
 from sheetminer.data.partitions import looks_like_partition, read_partition
 from sheetminer.io.several import Part
+from sheetminer.schema.meaning import Meaning, Role
+from sheetminer.schema.table import Schema
 
 ROW, PARTITION, WEIGHT = "row", "partition", "sampling_weight"
+_ROWS_PER_LEVEL, _SMALL_TABLE_ROWS = 10, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,12 @@ class Dataset:
     """The identifiers, where an earlier piece of the file has decided them."""
     parts: Sequence[Part] = ()
     """For an analysis of several tables, all of them. `frame` is then empty."""
+    schema: Schema = None  # type: ignore[assignment]
+    """Made with the table, and kept by any part of it, so that a column means the same in all of them."""
+
+    def __post_init__(self) -> None:
+        if self.schema is None:
+            object.__setattr__(self, "schema", Schema(self.frame, self.origin.chain.roles))
 
     @classmethod
     def of(cls, typed: pd.DataFrame) -> "Dataset":
@@ -58,7 +66,7 @@ class Dataset:
         rows = numbers(typed[ROW]) if numbered else np.arange(before + 1, before + len(typed) + 1)
         if (rows % 1 != 0).any():
             raise SheetminerError(
-                f'"{ROW}" stops holding row numbers part way down the file. Rename that column.'
+                f'"{ROW}" stops holding row numbers part way down the file. Save the scores as .xlsx.'
             )
         return Dataset(typed[list(self.frame)], rows.astype(np.int64), self.origin, settled=self.identifiers)
 
@@ -96,7 +104,52 @@ class Dataset:
 
     @cached_property
     def identifiers(self) -> list[str]:
-        return roles.identifiers(self.frame, self.columns) if self.settled is None else self.settled
+        if self.settled is not None:
+            return self.settled
+        return [name for name in self.columns if self.meaning(name).identifies]
+
+    def meaning(self, column: str) -> Meaning:
+        return self.schema.meaning(self.frame[column])
+
+    def categories(self, among: Iterable[str]) -> list[str]:
+        return [name for name in among if self.meaning(name).is_category]
+
+    def note_codes(self, inputs: Iterable[str]) -> None:
+        if codes := [name for name in inputs if self.meaning(name).is_code and name not in self.schema.given]:
+            self.note(
+                f"Treated as categories, being codes by name: {quoted(codes)}. To use one as a number, set "
+                f'`roles` to "{codes[0]}=number".'
+            )
+
+    def without_codes(self, columns: Iterable[str]) -> "Dataset":
+        """With a blank for each number in those columns that stands for a missing value."""
+        coded = {name: codes for name in columns if (codes := self.meaning(name).codes)}
+        for name, codes in coded.items():
+            self.note(
+                f'In "{name}", {listing(map(label, codes))} was taken as a code for a missing value, in '
+                f"{count(self[name].isin(codes).sum(), 'row')}. If it is a value, set `roles` to "
+                f'"{name}=number".'
+            )
+        blanked = {name: self[name].mask(self[name].isin(codes)) for name, codes in coded.items()}
+        return replace(self, frame=self.frame.assign(**blanked)) if coded else self
+
+    def why_not_an_input(self, name: str) -> str | None:
+        column, meaning = self[name], self.meaning(name)
+        if (present := column.dropna()).empty:
+            return "all blank"
+        # A column that is "x" or blank does vary.
+        marks = meaning.kind is not ColumnKind.NUMBER and len(present) < len(column)
+        if not marks and bool((present == present.iloc[0]).all()):
+            return "constant"
+        if meaning.identifies:
+            return "an identifier"
+        if (given := self.schema.given.get(name)) in (Role.TEXT, Role.CATEGORY, Role.ORDERED):
+            return "text" if given is Role.TEXT else None
+        if meaning.is_category and len(column) >= _SMALL_TABLE_ROWS:
+            distinct = present.nunique()
+            if len(column) / distinct < _ROWS_PER_LEVEL:
+                return f"{distinct:,} levels, with under {_ROWS_PER_LEVEL} rows each"
+        return None
 
     def inputs(self, named: Sequence[str] | None, besides: Collection[str | None] = ()) -> list[str]:
         """The named columns, or else all that can be inputs. `besides` are in use as something else."""
@@ -111,7 +164,7 @@ class Dataset:
                 )
             return kept
         besides = [*besides, *self.excluded]
-        reasons = {name: roles.why_not_an_input(self[name]) for name in self.columns if name not in besides}
+        reasons = {name: self.why_not_an_input(name) for name in self.columns if name not in besides}
         left_out = listing((f'"{name}" ({why})' for name, why in reasons.items() if why), most=12)
         chosen = [name for name, why in reasons.items() if not why]
         if not chosen:

@@ -3,7 +3,7 @@
 A model that has seen one of them recognises the others, so they must stay on one side of a partition.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -16,19 +16,9 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, is_numeric, is_whole, kind_of, numbers
 from sheetminer.core.words import count
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import name_words
+from sheetminer.schema import naming
+from sheetminer.schema.meaning import MEASURES, Role
 
-_SUBJECT_WORDS = (
-    "account applicant borrower branch buyer clinic client company cust customer donor driver employee "
-    "firm guest hospital household id invoice member order participant patient person player policy pupil "
-    "respondent school seller shop store student subject subscriber user visitor voter"
-)
-_SHARED_WORDS = (
-    "address area article brand category city country county district item location model postal postcode "
-    "product region sku state street town type zip zipcode"
-)
-_SUBJECTS, _SHARED = set(_SUBJECT_WORDS.split()), set(_SHARED_WORDS.split())
-_LABELS = {"id", "no", "nr", "num", "number", "#", "key", "code", "ref", "name"}
 _ROWS_EXAMINED = 20_000
 _FEWEST_SUBJECTS, _FEWEST_LEVELS, _ROWS_PER_INPUT_LEVEL = 10, 20, 10
 _FEW_VALUES = 20
@@ -90,7 +80,7 @@ def find_groups(data: Dataset, target: str | None, inputs: Collection[str] = ())
     columns = [name for name in data.columns if name not in data.identifiers]
     frame = data.frame[columns]
     copies = _copies(frame, target) if columns else None
-    table = _Table(frame.head(_ROWS_EXAMINED), target, copies)
+    table = _Table(frame.head(_ROWS_EXAMINED), target, copies, data.schema.given)
     signs = {name: sign for name in columns if name != target and (sign := table.sign(name, name in inputs))}
     if shared := [name for name in columns if name not in (*signs, target) and table.is_shared_code(name)]:
         data.note(
@@ -212,8 +202,10 @@ def _copies(frame: pd.DataFrame, target: str | None) -> Ints | None:
 class _Table:
     """The evidence on each column, from rows that are not copies."""
 
-    def __init__(self, frame: pd.DataFrame, target: str | None, copies: Ints | None) -> None:
-        self.every_row, self.target = frame, target
+    def __init__(
+        self, frame: pd.DataFrame, target: str | None, copies: Ints | None, given: Mapping[str, Role]
+    ) -> None:
+        self.every_row, self.target, self.given = frame, target, given
         originals = frame if copies is None else frame[~pd.Index(copies[: len(frame)]).duplicated()]
         self.columns = dict(originals.items())
 
@@ -225,15 +217,13 @@ class _Table:
         return int(self.codes[name].max()) + 1
 
     def is_label(self, name: str) -> bool:
-        column, words = self.columns[name], name_words(name)
-        # "Customer" and "Customer number" are labels, but "Spend per customer" is an amount.
-        named = bool(words) and (words[-1] in _LABELS | _SHARED or " ".join(words) in _SUBJECTS)
+        column, role = self.columns[name], self.given.get(name)
+        named = role not in MEASURES if role else naming.names_a_label(name)
         return kind_of(column) is ColumnKind.TEXT or (named and is_whole(column))
 
     def is_shared_code(self, name: str) -> bool:
-        coded = bool({*name_words(name)[-1:]} & {"id", "code", "postcode", "zip", "zipcode", "sku"})
         return (
-            coded
+            naming.names_a_code(name)
             and self.is_label(name)
             and self.levels(name) >= _FEWEST_LEVELS
             and not self._is_sparse(name)
@@ -261,16 +251,15 @@ class _Table:
         return bool((np.diff(means) ** 2).mean() < means.var())
 
     def sign(self, name: str, is_input: bool) -> Sign | None:
-        words, levels = name_words(name), self.levels(name)
+        role, levels = self.given.get(name), self.levels(name)
         if levels < _FEWEST_SUBJECTS or kind_of(self.columns[name]) is ColumnKind.DATE:
             return None
         same_target = self.target is not None and levels >= _FEWEST_LEVELS and self.fixes(name, self.target)
         if not self.is_label(name):
             fingerprint = same_target and not self._target_follows(name) and self._details(name)[0]
             return Sign.SAME_TARGET if fingerprint else None
-        core = [word for word in words if word not in _LABELS] or words[:1]
-        shared, sparse = bool(_SHARED & set(core)), self._is_sparse(name)
-        subject = bool(core) and core[-1] in _SUBJECTS and not shared
+        subject = role in (Role.CUSTOMER, Role.ORDER, Role.ID) if role else naming.names_a_subject(name)
+        shared, sparse = not subject if role else naming.names_something_shared(name), self._is_sparse(name)
         if same_target and (subject or sparse or (not shared and self._details(name)[0])):
             return Sign.SAME_TARGET
         if is_input or shared:

@@ -6,22 +6,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from sheetminer.core import names
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, kind_of, label
 from sheetminer.core.words import quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.date_spellings import MONTHS, parse_clock
 from sheetminer.io.dates import as_dates
+from sheetminer.schema.parts import CALENDAR
+from sheetminer.schema.words import name_of
 
-_NAMES = {
-    "year": "year|yr|jahr|année|año|anno|ano|jaar|rok",
-    "quarter": "quarter|qtr|quartal|trimestre|kwartaal",
-    "month": "month|mon|mo|monat|mois|mes|mese|mês|maand|miesiąc",
-    "week": "week|wk|woche|kw|semaine|semana|settimana",
-    "day": "day|dayofmonth|tag|jour|día|dia|giorno|dag",
-}
-_RANGES = {"year": (1700, 2200), "quarter": (1, 4), "month": (1, 12), "week": (1, 53), "day": (1, 31)}
 _FINEST_FIRST = (("year", "month", "day"), ("year", "week"), ("year", "month"), ("year", "quarter"))
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?"
 
@@ -32,13 +25,11 @@ def calendar_parts(data: Dataset, among: Sequence[str], finest: str | None = Non
     `finest` is the column that the user named.
     """
     found: dict[str, pd.Series] = {}
-    for part, spellings in _NAMES.items():
-        pattern = f"(?:order|sales?|calendar|iso)?(?:{spellings})(?:name|no|nr|num|number)?"
-        for name in among:
-            if re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower())):
-                values = _numbered(data[name], part)
-                if values.count() == data[name].count() > 0 and values.dropna().between(*_RANGES[part]).all():
-                    found.setdefault(part, values)
+    for part, (pattern, *bounds) in CALENDAR.items():
+        for name in (one for one in among if name_of(one).fits(pattern)):
+            values = _numbered(data[name], part)
+            if values.count() == data[name].count() > 0 and values.dropna().between(*bounds).all():
+                found.setdefault(part, values)
     for parts in _FINEST_FIRST:
         if found.keys() >= set(parts) and finest in (None, found[parts[-1]].name):
             return {part: found[part] for part in parts}
@@ -86,7 +77,7 @@ def is_clock(column: pd.Series) -> bool:
 def clocks_among(data: Dataset, among: Sequence[str]) -> list[str]:
     """The columns of times of day, or the one called Time where others may be durations."""
     clocks = [name for name in among if is_clock(data[name])]
-    return [name for name in clocks if names.folded(name) == "time"] or clocks
+    return data.schema.playing("clock", clocks) or clocks
 
 
 def moments(days: pd.Series, clock: pd.Series) -> pd.Series:

@@ -82,7 +82,7 @@ class Analysis:
         findings = [*warnings[:_READER_FINDINGS], *result.findings]
         said = [*result.notes, *warnings, *dataset.notes]
         notes = [note for note in dict.fromkeys(said) if note not in findings]
-        return replace(result, findings=findings, notes=notes, run=run)
+        return replace(result, findings=findings, notes=notes, run=run, schema=dataset.schema.as_table())
 
     def _link(self, values: Mapping[str, Any], data: Dataset, result: Result) -> Link:
         given = {one.name: one.kind for one in self.declaration.options if values[one.name] is not None}

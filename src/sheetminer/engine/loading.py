@@ -25,6 +25,7 @@ from sheetminer.io.options import READ_OPTIONS, ReadOptions
 from sheetminer.io.read import from_frame, read_with
 from sheetminer.io.reports import sheets_in
 from sheetminer.io.several import Part, parts_in
+from sheetminer.schema.table import Schema, checked_roles
 
 OneTable: TypeAlias = pd.DataFrame | Dataset | Result | str | PathLike[str]
 Data: TypeAlias = OneTable | Sequence[OneTable]
@@ -45,6 +46,7 @@ def load(data: Data, several: bool = False, trained: Readings = NO_READINGS, /, 
         return _load_several(data, reading)
     if isinstance(data, list | tuple):
         raise SheetminerError("This analysis takes one table. Put several together with stack first.")
+    roles = ReadOptions.parse({"roles": reading.pop("roles", None)}).roles
     if isinstance(data, str | PathLike):
         options = ReadOptions.parse(reading)
         dataset = Dataset.of(read_with(data, options.like(trained)))
@@ -60,9 +62,17 @@ def load(data: Data, several: bool = False, trained: Readings = NO_READINGS, /, 
         raise SheetminerError(f"The data must be a DataFrame or a file's path, not {type(data).__name__}.")
     if dataset.frame.empty and not (several and dataset.parts):
         raise SheetminerError("The table has no rows of data.")
+    if roles:
+        dataset = knowing(dataset, checked_roles(roles, dataset.frame))
     if not trained:
         return dataset
     return conformed(dataset if isinstance(data, str | PathLike) else read_again(dataset, trained), trained)
+
+
+def knowing(data: Dataset, roles: str) -> Dataset:
+    """The table with further roles for its columns."""
+    origin = replace(data.origin, chain=data.origin.chain.with_roles(roles))
+    return replace(data, origin=origin, schema=Schema(data.frame, origin.chain.roles))
 
 
 def readings_for(opened: Iterable[Any]) -> dict[str, Reading]:

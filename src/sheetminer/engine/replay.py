@@ -19,7 +19,7 @@ from sheetminer.core.result import Result
 from sheetminer.core.words import in_labels
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.changes import changeable, changed, role_key, roles, takes_several
-from sheetminer.engine.loading import Data, load, take_reading
+from sheetminer.engine.loading import Data, knowing, load, take_reading
 from sheetminer.engine.recipe import title_of
 from sheetminer.io.database import is_address
 from sheetminer.io.files import path_of
@@ -51,6 +51,8 @@ def rerun(report: str | PathLike[str] | Result, data: Data, **changes: Any) -> R
         several = takes_several(chain.links)
         if (key := repr((chain.reading, several))) not in replays:
             loaded = _read_as_recorded(data, several, chain.reading, reading)
+            # Those that were recorded may name columns that a later step makes, so they are not checked.
+            loaded = knowing(loaded, f"{chain.roles};{loaded.origin.chain.roles}")
             replays[key] = Replay(loaded, [path.resolve()] if path else [])
         if path and records[at].chain is None:
             from sheetminer.engine.format_1 import refuse_lost_steps
@@ -132,7 +134,7 @@ class Replay:
                 table = self._run(branch, len(branch), used)
             except SheetminerError as error:
                 advice = f"That stopped the {name} from being made again. Mend it, or give one in `{role}`."
-                raise SheetminerError(f"{error} {advice}", option=error.option, column=error.column) from None
+                raise SheetminerError(f"{error} {advice}", **vars(error)) from None
             return used[-1] if option and isinstance(option.kind, StoredModel) else table
         sheet, path = link.sheets.get(name, ""), self.data.origin.path
         if self._sheets is not None and (found := names.find(sheet, self._sheets)):
@@ -181,7 +183,9 @@ def _read_as_recorded(
     if not isinstance(first, str | PathLike):
         return load(data, several, **given)
     kept = {
-        one.name: recorded[one.name] for one in READ_OPTIONS if one.name in recorded.keys() - given.keys()
+        one.name: recorded[one.name]
+        for one in READ_OPTIONS
+        if one.name in recorded.keys() - {*given, "roles"}
     }
     if "query" in kept and not (
         is_address(first) or Path(first).suffix.lower() in (".db", ".sqlite", ".sqlite3")

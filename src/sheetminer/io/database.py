@@ -145,14 +145,18 @@ def _connected(url: Any, file: str) -> Any:
 
     if file:
         return _sqlite(Path(file))
+    # PyMySQL would send a password as Latin-1, where the server has it as UTF-8.
+    as_bytes = (
+        {"password": url.password.encode()} if url.password and url.drivername.endswith("pymysql") else {}
+    )
     try:
-        return create_engine(url, poolclass=NullPool).connect()
+        return create_engine(url, poolclass=NullPool, connect_args=as_bytes).connect()
     except (NoSuchModuleError, ImportError):
         raise SheetminerError(_without_a_driver(url.get_backend_name())) from None
     except Exception:  # A driver's own message would give the address away, whatever its class.
         raise SheetminerError(
-            "The database could not be opened. Check its address, the user's name and the password. In a "
-            "password, write @ as %40 and % as %25."
+            "The database could not be opened. Check the server, the database's name, the user's name and "
+            "the password. In a password, write @ as %40 and % as %25."
         ) from None
 
 

@@ -52,6 +52,16 @@ class ReadOptions(Options):
             joiner="; ",
         ),
     ] = None
+    roles: Annotated[
+        str | None,
+        Text(
+            "Roles",
+            "What columns mean, as in Account=customer; Balance=level; Ref=id. The roles are id, "
+            "customer, order, item, time, amount, level, number, category, ordered and text.",
+            advanced=True,
+            joiner="; ",
+        ),
+    ] = None
     query: Annotated[
         str | None,
         Text("Query", "A SELECT statement, when the data is a database's address or an SQLite file."),

@@ -5,6 +5,7 @@ table was, and what was mended.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -42,6 +43,7 @@ def read(
     encoding: str | None = None,
     delimiter: str | None = None,
     kinds: str | Mapping[str, str] | None = None,
+    roles: str | Mapping[str, str] | None = None,
     query: str | None = None,
 ) -> pd.DataFrame:
     """The table in a workbook, a text file, a Parquet file or a query's result, with a kind for each column.
@@ -50,7 +52,7 @@ def read(
     """
     given: dict[str, object] = {"sheet": sheet, "range": range, "header": header, "dayfirst": dayfirst}
     given |= {"decimal": decimal, "skip_totals": skip_totals, "skip_filtered": skip_filtered}
-    given |= {"encoding": encoding, "delimiter": delimiter, "kinds": kinds, "query": query}
+    given |= {"encoding": encoding, "delimiter": delimiter, "kinds": kinds, "roles": roles, "query": query}
     return read_with(path, ReadOptions.parse(given))
 
 
@@ -59,7 +61,15 @@ def read_with(path: str | PathLike[str], options: ReadOptions) -> pd.DataFrame:
         frame = read_query(path if isinstance(path, str) else Path(path), options)
     else:
         frame = read_file(path_of(path), options)
-    return with_kinds(frame, options)
+    return with_roles(with_kinds(frame, options), options.roles)
+
+
+def with_roles(frame: pd.DataFrame, roles: str | None) -> pd.DataFrame:
+    """The table, which now remembers them through every later step."""
+    if not roles:
+        return frame
+    origin = Provenance.of(frame)
+    return replace(origin, chain=origin.chain.with_roles(roles)).attach(frame)
 
 
 def read_file(path: Path, options: ReadOptions) -> pd.DataFrame:

@@ -178,6 +178,8 @@ class Learner(Options):
     title: ClassVar[str] = "A model"
     tasks: ClassVar[tuple[str, ...]] = TASKS
     most_classes: ClassVar[int] = MAX_CLASSES
+    bins_codes: ClassVar[bool] = False
+    """It gives a code such as −999 a bin of its own, where other learners take it for a blank."""
     prefers_complete_rows: ClassVar[bool] = False
     search_space: ClassVar[Mapping[str, Sequence[Any]]] = {}
     """The settings that a comparison may try."""

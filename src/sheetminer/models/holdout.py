@@ -14,16 +14,15 @@ from sheetminer.core.words import listing
 from sheetminer.data.dataset import WEIGHT, Dataset
 from sheetminer.data.groups import Groups, find_groups, given_groups, kept_together
 from sheetminer.data.partitions import PARTITIONS, TRAINING, UNUSED
-from sheetminer.data.roles import name_words
 from sheetminer.io.dates import as_dates
 from sheetminer.models.options import ModelOptions
 from sheetminer.models.target import CLASSIFY
 from sheetminer.preprocessing.step import unpack_steps
+from sheetminer.schema.naming import mentions
 from sheetminer.stats.splitting import holdout_shares, ordered_split, random_split
 
 _ROLES = ("group", "time", "weights")
 _LEAST_SHARE_DATED = 0.8
-_BIRTH = {"birth", "birthday", "birthdate", "born", "dob"}
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ def time_column(data: Dataset, options: ModelOptions) -> str | None:
         and kind_of(data[name]) is ColumnKind.DATE
         and data[name].notna().mean() >= _LEAST_SHARE_DATED
         and data[name].min() < data[name].max()
-        and not _BIRTH & set(name_words(name))
+        and not mentions(name, "birth")
     ]
     # The fullest date, and of several the earliest, is the likeliest to be when a row became known.
     return min(dates, key=lambda name: (data[name].isna().sum(), data[name].mean()), default=None)

@@ -142,6 +142,13 @@ class Model(Stored):
         """How many rows its overall level rests on, which limits how exact a total of predictions is."""
         return self.calibration_rows or self.training_rows or _AS_IF_EXACT
 
+    def with_event(self, event: int) -> "Model":
+        """With the chances of another class. Its scores are as before, so it is for `chances` only."""
+        if event == self.target.event:
+            return self
+        rate = None if self.event_rate is None else 1 - self.event_rate
+        return replace(self, target=replace(self.target, event=event), event_rate=rate)
+
     def at_rate(self, event_rate: float | None) -> "Model":
         """Recalibrated for a population in which the event has that rate. The rows keep their order."""
         if event_rate is None:
@@ -157,7 +164,7 @@ class Model(Stored):
                 option="event_rate",
             )
         own = self.calibration or Calibration(np.zeros(2), 1.0, 1e-15, replaces=False)
-        shift = np.array([0, np.log(odds(event_rate) / odds(self.usual_rate))])
+        shift = np.eye(2)[self.target.event] * np.log(odds(event_rate) / odds(self.usual_rate))
         return replace(
             self, calibration=replace(own, intercepts=own.intercepts + shift), event_rate=event_rate
         )

@@ -9,9 +9,10 @@ import pandas as pd
 
 from sheetminer.core.arrays import Array, Floats, Ints
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, choose_event, is_whole, kind_of, label, levels, numbers
+from sheetminer.core.kinds import ColumnKind, is_whole, kind_of, label, levels, numbers
 from sheetminer.core.stored import Stored
 from sheetminer.preprocessing.levels import level_codes
+from sheetminer.schema.labels import choose_event, plain_event
 
 CLASSIFY, PREDICT = TASKS = ("classify", "predict")
 MAX_CLASSES = 100
@@ -26,6 +27,8 @@ class Target(Stored):
     event: int
     shares: Floats
     """Of each class among the training rows."""
+    guessed: bool = False
+    """The event is only the rarer class. That ranks rows as well as any, but no money is spent on it."""
 
     @classmethod
     def fit(cls, training: pd.Series, task: str, event: object = None) -> "Target":
@@ -65,6 +68,10 @@ class Target(Stored):
     @property
     def is_binary(self) -> bool:
         return len(self.classes) == 2
+
+    @property
+    def has_no_plain_event(self) -> bool:
+        return bool(self.classes) and plain_event(self.classes) is None
 
     @property
     def labels(self) -> list[str]:
@@ -123,6 +130,7 @@ def choose_task(column: pd.Series, wanted: str | None, able: Collection[str], le
             "Set the `task` option to classify or predict.",
             option="task",
             column=name,
+            choices=(CLASSIFY, PREDICT),
         )
     if not few and PREDICT not in able:
         raise SheetminerError(

@@ -6,12 +6,11 @@ import numpy as np
 
 from sheetminer.core.arrays import Array, Floats, Ints, Mask
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import choose_event, label, levels, numbers
+from sheetminer.core.kinds import label, levels, numbers
 from sheetminer.core.words import count, percent, quoted
 from sheetminer.data.dataset import WEIGHT, Dataset
 from sheetminer.data.groups import Groups
 from sheetminer.data.partitions import TEST, TRAINING, UNUSED, VALIDATION
-from sheetminer.data.roles import is_code
 from sheetminer.models.base import Fit, Learner, Training, ignore_many_classes
 from sheetminer.models.holdout import Holdout, real_weights, time_column, weights_of
 from sheetminer.models.model import Model
@@ -19,10 +18,11 @@ from sheetminer.models.options import ModelOptions
 from sheetminer.models.out_of_fold import Predicted, out_of_fold
 from sheetminer.models.reliability import made_reliable
 from sheetminer.models.target import CLASSIFY, Target, choose_task
-from sheetminer.preprocessing.cleaning import Imputed
+from sheetminer.preprocessing.cleaning import UNBOUNDED, BlankInvalid, Imputed
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded, fit_inputs
 from sheetminer.preprocessing.preparation import raw_readings
 from sheetminer.preprocessing.step import Step, steps_behind, unpack_steps
+from sheetminer.schema.labels import choose_event
 
 MOST_ROWS_DROPPED = 0.10
 
@@ -106,13 +106,18 @@ def problem_of(holdout: Holdout, learner: Learner) -> Problem:
     learning = parts == TRAINING
     learnt = data.take(learning)
     columns = _input_columns(learnt, options, holdout.group_label)
+    if not learner.bins_codes and (blanking := _blanking(data, columns, options)):
+        data, steps = data.without_codes(step.column for step in blanking), [*steps, *blanking]
+        learnt = data.take(learning)
     if learner.prefers_complete_rows:
         parts = _without_incomplete_rows(data, columns, parts)
         learnt, learning = learnt.take(parts[learning] == TRAINING), parts == TRAINING
     event = _event(data, options, learning) if task == CLASSIFY else None
     target = Target.fit(learnt[options.target], task, event)
+    target = replace(target, guessed=options.event is None and target.has_no_plain_event)
     _refuse_unused_options(options, target)
-    x = Encoded.of(fit_inputs(learnt.frame[columns], options.categorical or ()), data.frame)
+    categories = [*(options.categorical or ()), *data.categories(columns)]
+    x = Encoded.of(fit_inputs(learnt.frame[columns], categories), data.frame)
     y, weights = target.encode(data[options.target]), weights_of(data, options.weights)
     _note_encoding(data, x, y if target.classes else None, options)
     codes = groups.codes if groups else None
@@ -219,6 +224,13 @@ def _input_columns(training: Dataset, options: ModelOptions, group: str | None) 
     return columns + named
 
 
+def _blanking(data: Dataset, columns: list[str], options: ModelOptions) -> list[BlankInvalid]:
+    """The steps with which a stored model too takes a missing-value code for a blank."""
+    measures = (name for name in columns if name not in (options.categorical or ()))
+    codes = {name: data.meaning(name).codes for name in measures}
+    return [BlankInvalid(name, name, max(found) + 0.5, UNBOUNDED) for name, found in codes.items() if found]
+
+
 def _without_incomplete_rows(data: Dataset, columns: list[str], parts: Array) -> Array:
     learning = parts == TRAINING
     incomplete = learning & data.frame[columns].isna().any(axis=1).to_numpy()
@@ -278,10 +290,7 @@ def _validation_rows(everything: Training, parts: Array) -> Training:
 def _note_encoding(data: Dataset, x: Encoded, classes: Ints | None, options: ModelOptions) -> None:
     categories = [one for one in x.inputs if isinstance(one, CategoryInput)]
     named = options.categorical or ()
-    if codes := [one.column for one in categories if one.column not in named and is_code(data[one.column])]:
-        data.note(
-            f"Treated as categories, being codes by name: {quoted(codes)}. Rename one to use it as a number."
-        )
+    data.note_codes(one.column for one in categories if one.column not in named)
     if parts := [one.name for one in x.inputs if one.name != one.column]:
         data.note(f"Dates were used through their parts: {quoted(parts, most=9)}.")
     if blank := [one.name for one in categories if one.blank_code is not None]:

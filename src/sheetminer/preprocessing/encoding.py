@@ -12,7 +12,6 @@ from sheetminer.core.kinds import BLANK, ColumnKind, kind_of, label, levels, num
 from sheetminer.core.limits import DAY_ZERO
 from sheetminer.core.stored import Stored
 from sheetminer.core.words import counted_rows
-from sheetminer.data.roles import is_category
 from sheetminer.io.dates import as_dates
 from sheetminer.preprocessing.levels import UNSEEN, level_codes
 from sheetminer.stats.drift import Distribution
@@ -161,7 +160,7 @@ def fit_inputs(
     """Without `measure` a number has no median, scale or distribution, so it can only be encoded."""
     inputs: list[Input] = []
     for name, column in training.items():
-        if name in categorical or is_category(column):
+        if name in categorical or kind_of(column) in (ColumnKind.TEXT, ColumnKind.FLAG):
             inputs.append(CategoryInput.fit(column))
         elif kind_of(column) is ColumnKind.DATE:
             parts = [CategoryInput.fit(column, part) for part in DATE_PARTS]

@@ -111,7 +111,7 @@ def prepared(
     missing = [name for name in lacking if names.find(name, found) is None]
     raise SheetminerError(
         f"The model needs {quoted(missing, most=12)}, which the data lacks. "
-        f"Add {'it' if len(missing) == 1 else 'them'}, or rename a column to match.",
+        f"Add {'it' if len(missing) == 1 else 'them'} under the same name.",
         column=missing[0],
     )
 

@@ -1,7 +1,7 @@
 """The form for a tool and a table: a field for each option, with what it offers and what it starts as."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 import pandas as pd
@@ -115,6 +115,20 @@ def form(
         value = recorded.get(option.name, _suggested(option, table, workspace))
         fields.append(Field(option, control, items, value))
     return fields
+
+
+def asking(fields: Sequence[Field], question: SheetminerError | None) -> list[Field]:
+    """The fields, with a list of the question's choices in place of the one that it is about."""
+
+    def narrowed(one: Field) -> Field:
+        if not (question and question.choices and question.option == one.option.name):
+            return one
+        if one.control == "one":
+            items = {shown: value for shown, value in one.items.items() if value in (None, *question.choices)}
+            return replace(one, items=items)
+        return replace(one, control="one", items={"": None} | {choice: choice for choice in question.choices})
+
+    return list(map(narrowed, fields))
 
 
 def classes_of(column: pd.Series) -> list[str]:

@@ -68,7 +68,7 @@ class Worker:
                     if kind == "done":
                         return content[0]
                     if kind == "failed":
-                        raise SheetminerError(content[0], option=content[1], column=content[2])
+                        raise content[0]
                     if progress:
                         progress(*content)
             except (EOFError, OSError):
@@ -124,10 +124,10 @@ def _outcome(work: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any,
     try:
         return "done", work(*arguments)
     except SheetminerError as error:
-        return "failed", str(error), error.option, error.column
+        return "failed", SheetminerError(str(error), **vars(error))
     except MemoryError:
-        return "failed", NO_MEMORY, None, None
+        return "failed", SheetminerError(NO_MEMORY)
     except Exception as error:
         traceback.print_exc()
         message = f"Sheetminer met a fault of its own ({type(error).__name__}). Its terminal has the details."
-        return "failed", message, None, None
+        return "failed", SheetminerError(message)

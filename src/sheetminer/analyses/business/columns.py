@@ -1,6 +1,5 @@
 """Which column of a table of order lines plays which part."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,38 +14,8 @@ from sheetminer.core.words import listing, quoted
 from sheetminer.data import split_times
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.date_spellings import parse_day
+from sheetminer.schema.naming import mentions
 
-_KEY = "(id|no|nr|num|number|code|key|ref|#)"
-_SALE = "(order|invoice|receipt|basket|transaction|ticket|sales?|purchase)"
-_MANY = "(total|n|num|no|#|(number|num|no|#)of)?"
-_CUSTOMER = "(customer|cust|client|member|household|shopper)"
-_PERIOD = "(iso|year)?week|(year)?month"
-# Patterns for a name without its case, spaces and punctuation. An earlier pattern wins over a later.
-_NAMES = {
-    "date": (f"{_SALE}date(time)?", "date(time)?|day|timestamp", _PERIOD),
-    "amount": (
-        f"(net|line|total|{_SALE})?(amount|amt|sales|revenue|turnover|spend|total|value)(usd|eur|gbp)?",
-    ),
-    "quantity": ("(quantity|qty|units)(sold|ordered)?",),
-    "price": ("unitprice|priceeach|priceperunit",),
-    "customer": (_CUSTOMER + _KEY, _CUSTOMER, f"{_CUSTOMER}name"),
-    "order": (_SALE + _KEY, "order|invoice|receipt|basket|transaction"),
-    "department": ("(department|dept|division)(name)?", f"(department|dept){_KEY}"),
-    "category": (
-        "(product|item)?category(name)?",
-        "(sub(department|dept)|(product|item)group)(name)?",
-        f"category{_KEY}",
-    ),
-    "item": ("(item|product|article)(name|description)?", f"(item|product|article|stock){_KEY}|sku"),
-    "store": ("(store|shop|branch|outlet)(name)?", f"(store|shop|branch){_KEY}"),
-    "segment": ("(customer)?segment",),
-    "promotion": ("(on|is)?promo(tion|ted)?(flag|code|name)?",),
-    "cost": ("(line|total)cost|cogs|costof(goods(sold)?|sales)", "costs?"),
-    "profit": ("(gross|line)?profit",),
-    "recency": ("recency(days)?|r|dayssince(last)?(order|purchase|visit)?", f"last({_SALE}|visit)(date)?"),
-    "frequency": ("frequency|f", f"{_MANY}(orders|purchases|visits|transactions)|{_SALE}count"),
-    "monetary": ("monetary(value)?|m", "(total|net|lifetime)?(spend|spent|sales|revenue|amount|value)"),
-}
 _DECIDE_THE_FIGURES = ("date", "amount", "customer", "order", "recency", "frequency", "monetary")
 _NUMBERS = ("quantity", "price", "cost", "profit", "frequency", "monetary")
 
@@ -93,7 +62,7 @@ def with_date(
 ) -> tuple[Dataset, str | None]:
     """The table and its date column, made from Year and Month or the like if there is no other."""
     free = [name for name in data.columns if name not in besides]
-    dated = any(kind_of(data[name]) is ColumnKind.DATE or "date" in name.lower() for name in free)
+    dated = any(kind_of(data[name]) is ColumnKind.DATE or mentions(name, "date") for name in free)
     parts = split_times.calendar_parts(data, free, named) if named or not dated else {}
     return split_times.with_calendar(data, parts) if parts else (data, named)
 
@@ -116,7 +85,7 @@ def find_columns(
         elif matches:
             doubt = f"The {part} could be {quoted(matches, joiner='or')}. Set `{part}` to the one to use."
             if part in _DECIDE_THE_FIGURES:
-                raise SheetminerError(doubt, option=part)
+                raise SheetminerError(doubt, option=part, choices=matches)
             data.note(doubt)
     if guessed:
         # A column with the very name of its option needs no telling apart from it.
@@ -125,7 +94,7 @@ def find_columns(
             for part, name in guessed.items()
         ]
         data.note(
-            f"Columns found by name and kind: {listing(taken, most=len(_NAMES))}. Set an option to use "
+            f"Columns found by name and kind: {listing(taken, most=len(taken))}. Set an option to use "
             "another."
         )
     return found
@@ -134,15 +103,11 @@ def find_columns(
 def matching_columns(data: Dataset, part: str, free: list[str]) -> list[str]:
     """The columns among `free` whose names and kinds suit a part."""
     dates = [name for name in free if part == "date" and kind_of(data[name]) is ColumnKind.DATE]
-    for pattern in _NAMES[part]:
-        # Where some columns hold dates, the date is one of those.
-        matches = [
-            name for name in dates or free if re.fullmatch(pattern, re.sub(r"[^a-z0-9#]", "", name.lower()))
-        ]
-        if pattern == _PERIOD:  # Month 3, or "March", says no year.
-            matches = [name for name in matches if parse_day(label(data[name].dropna().min()), periods=True)]
-        if matches and part in _NUMBERS:
-            return [name for name in matches if kind_of(data[name]) is ColumnKind.NUMBER]
-        if matches:
-            return matches
-    return dates
+    # Where some columns hold dates, the date is one of those.
+    matches = data.schema.playing(part, dates or free)
+    if part in _NUMBERS:
+        return [name for name in matches if kind_of(data[name]) is ColumnKind.NUMBER]
+    if part == "date" and not (matches or dates):  # Month 3, or "March", says no year.
+        periods = data.schema.playing("period", free)
+        return [name for name in periods if parse_day(label(data[name].dropna().min()), periods=True)]
+    return matches or dates

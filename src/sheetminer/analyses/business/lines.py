@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,18 +12,19 @@ from sheetminer.analyses.shared.strata import labelled_levels
 from sheetminer.core import names
 from sheetminer.core.arrays import Floats, Ints
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import BLANK, label, levels, numbers
+from sheetminer.core.kinds import label, levels, numbers
 from sheetminer.core.options import split_list
-from sheetminer.core.words import count, fixed, quoted
+from sheetminer.core.words import count, fixed, percent, quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.dates import as_dates
+from sheetminer.schema.labels import means_no_customer
 from sheetminer.stats.calendar import STRAY_DAYS, STRAY_SHARE, last_before_strays
 
 GROUPINGS = ("department", "category", "item", "store", "segment")
 DAY = pd.Timedelta(days=1)
 DECIMALS = 8
 """Sums are rounded to this, so that 0.1 + 0.2 ties with 0.3."""
-_NO_CUSTOMER = f"guest, walk-in, walk in, anonymous, unknown, none, n/a, null, -, cash, {BLANK}"
+_OUTSIZED_SHARE, _OUTSIZED_TIMES, _FEWEST_CUSTOMERS = 0.1, 4, 30
 _ORDERS_TO_JUDGE = 5
 _LONGEST_CLOSURE = pd.Timedelta(days=7)
 
@@ -187,14 +189,40 @@ def _customers(data: Dataset, column: str | None, nobody: str | None) -> tuple[I
     if column is None:
         return np.full(len(data), -1), pd.Series([], dtype="str")
     codes, values = levels(data[column])
-    markers = {names.folded(word) for word in split_list(_NO_CUSTOMER if nobody is None else nobody)}
-    absent = [at for at, value in enumerate(values) if names.folded(label(value)) in markers]
+    if nobody is None:
+        absent = _stand_ins(column, codes, values)
+    else:
+        markers = {names.folded(word) for word in split_list(nobody)}
+        absent = [at for at, value in enumerate(values) if names.folded(label(value)) in markers]
     if absent:
         data.note(
             f"Taken to mean no customer: {quoted(values[at] for at in absent)}. The `no_customer` option "
             "changes that."
         )
     return np.where(np.isin(codes, absent), -1, codes), pd.Series(values)
+
+
+def _stand_ins(column: str, codes: Ints, values: list[Any]) -> list[int]:
+    """The places of the values that mean no customer. One with far more lines than the rest is queried."""
+    absent = [at for at, value in enumerate(values) if isinstance(value, str) and means_no_customer(value)]
+    sizes = np.bincount(codes[(codes >= 0) & ~np.isin(codes, absent)], minlength=len(values))
+    if len(values) < _FEWEST_CUSTOMERS:
+        return absent
+    second, top = np.argsort(sizes)[-2:]
+    # Numbering may start at 0, so it takes the most lines too to make that a stand-in.
+    if (name := label(values[top])).lstrip("0") in ("", "-1") and sizes[top] > 2 * sizes[second]:
+        return [*absent, int(top)]
+    if sizes[top] < max(_OUTSIZED_SHARE * len(codes), _OUTSIZED_TIMES * int(sizes[second])):
+        return absent
+    known = [label(values[at]) for at in absent]
+    raise SheetminerError(
+        f'In "{column}", "{name}" has {percent(sizes[top] / len(codes))} of the lines, far more than any '
+        "other. If it stands for sales with no customer, it would count as one huge customer. Set "
+        "`no_customer` to it, or to none if it is a real one.",
+        option="no_customer",
+        column=column,
+        choices=[", ".join([name, *known]), ", ".join(known) or "none"],
+    )
 
 
 def _orders(data: Dataset, frame: pd.DataFrame, columns: dict[str, str]) -> pd.Series:

@@ -7,22 +7,9 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import find_class, label, levels
 from sheetminer.core.words import count
 from sheetminer.data.dataset import Dataset
+from sheetminer.schema.labels import plain_control, which_label
 
 MOST_GROUPS = 20
-_CONTROL_WORDS = (
-    "control",
-    "ctrl",
-    "placebo",
-    "holdout",
-    "baseline",
-    "before",
-    "old",
-    "none",
-    "no",
-    "false",
-    "0",
-    "a",
-)
 
 
 def compared_groups(data: Dataset, column: str, option: str) -> tuple[Ints, list[str]]:
@@ -38,17 +25,24 @@ def compared_groups(data: Dataset, column: str, option: str) -> tuple[Ints, list
     return codes, list(map(label, values))
 
 
-def control_first(data: Dataset, column: str, option: str, control: str | None) -> tuple[Ints, list[str]]:
-    """As `compared_groups`, with the control as group 0."""
+def control_first(
+    data: Dataset, column: str, option: str, control: str | None, stake: str = ""
+) -> tuple[Ints, list[str]]:
+    """As `compared_groups`, with the control as group 0.
+
+    `stake` is what hangs on the choice, so that it must be asked for unless a word settles it. Without one,
+    every sentence names both groups, and any of them will do.
+    """
     codes, labels = compared_groups(data, column, option)
     if control is None:
-        words = [one.casefold() for one in labels]
-        at = next((words.index(word) for word in _CONTROL_WORDS if word in words), 0)
+        if (found := plain_control(labels)) is None and stake:
+            raise which_label(column, labels, "control", "marks those who were not treated", stake)
+        at = found or 0
         data.note(f"The control is {column} = {labels[at]}. Set `control` to compare with another group.")
     else:
         try:
             at = find_class(control, labels, column)
         except SheetminerError as error:
-            raise SheetminerError(str(error), option="control", column=column) from None
+            raise SheetminerError(str(error), option="control", column=column, choices=labels) from None
     order = [at, *(one for one in range(len(labels)) if one != at)]
     return np.append(np.argsort(order), -1)[codes], [labels[one] for one in order]

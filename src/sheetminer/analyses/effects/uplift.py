@@ -13,7 +13,7 @@ from sheetminer.core.blocks import FINE_PERCENT, PLAIN, Block, Chart, Series, Sh
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.options import ClassName, Column
 from sheetminer.core.result import Result
-from sheetminer.core.words import number, percent, points, quoted
+from sheetminer.core.words import listing, number, percent, points, quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.data.partitions import TRAINING, VALIDATION
 from sheetminer.engine.analysis import analysis
@@ -25,6 +25,7 @@ from sheetminer.models.target import Target
 from sheetminer.models.training import Problem, as_model, prepare
 from sheetminer.models.uplift import effect_target, effects, fit_uplift, regression_for
 from sheetminer.report.formats import fitting_format
+from sheetminer.schema.labels import which_label
 from sheetminer.stats.differences import Difference, Sample, of_means
 from sheetminer.stats.metrics import auc
 from sheetminer.stats.probability import Z_95
@@ -70,7 +71,11 @@ def uplift(
         )
     data = replace(complete_rows(data, {"treatment": treatment}), excluded=[*data.excluded, treatment])
     problem = prepare(data, options, UpliftLearner())
-    treated = control_first(problem.data, treatment, "treatment", control)[0] > 0
+    stake = "That decides whether the effect is a gain or a loss, and who is worth treating."
+    arms, labels = control_first(problem.data, treatment, "treatment", control, stake)
+    if problem.target.guessed and problem.target.is_binary:
+        raise which_label(options.target, problem.target.labels, "event", "is the one that you want", stake)
+    treated, offered = arms > 0, f"{treatment} = {listing(labels[1:], joiner='or')}"
     learning, held = problem.parts == TRAINING, problem.parts == VALIDATION
     _refuse_unsuitable(problem, treated, learning, held)
     predictor = fit_uplift(problem.training, treated[learning])
@@ -87,9 +92,9 @@ def uplift(
     findings = [
         *(leaked := _leaks(problem)),
         *_not_at_random(problem, treated, learning, held),
-        f"On average the treatment changes {subject} by {show(overall.estimate)}, likely between "
-        f"{show(overall.lower).removesuffix(' points')} and {show(overall.upper)}.",
-        *([] if leaked else _who_responds(scores[held], noisy, rows.y, treated[held], show)),
+        f"Against {labels[0]}, {offered} changes {subject} by {show(overall.estimate)} on average, "
+        f"likely between {show(overall.lower).removesuffix(' points')} and {show(overall.upper)}.",
+        *([] if leaked else _who_responds(scores[held], noisy, rows.y, treated[held], show, offered)),
     ]
     table = Table(
         "deciles",
@@ -204,7 +209,7 @@ def _qini_chart(scores: Floats, y: Floats, treated: Mask, target: Target) -> Cha
 
 
 def _who_responds(
-    scores: Floats, noisy: Floats, y: Floats, treated: Mask, show: Callable[[float], str]
+    scores: Floats, noisy: Floats, y: Floats, treated: Mask, show: Callable[[float], str], offered: str
 ) -> list[str]:
     together = Sample.of((scores - scores.mean()) * (noisy - noisy.mean()))
     if not together.mean > _CLEAR_Z * np.sqrt(together.variance / together.size):
@@ -223,7 +228,7 @@ def _who_responds(
     ]
     if (low := scores < 0).any() and (harm := _effect(y[low], treated[low])).upper < 0:
         findings.append(
-            f"The treatment puts some off: among the {percent(low.mean())} whose predicted uplift is below "
+            f"{offered} puts some off: among the {percent(low.mean())} whose predicted uplift is below "
             f"zero, the real change was {show(harm.estimate)}. Leave them alone."
         )
     return findings

@@ -16,7 +16,6 @@ from sheetminer.core.kinds import (
     ColumnKind,
     are_probabilities,
     describe_event,
-    event_flags,
     kind_of,
     label,
     numbers,
@@ -30,6 +29,7 @@ from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.models.holdout import real_weights
 from sheetminer.models.options import Costs, PartitionColumn, Weights
+from sheetminer.schema.labels import event_flags
 from sheetminer.stats.metrics import auc, mean
 from sheetminer.stats.ranks import rank_columns_within
 

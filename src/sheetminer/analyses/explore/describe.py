@@ -13,7 +13,6 @@ from sheetminer.core.progress import track
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, number, percent, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_code
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 
@@ -36,18 +35,21 @@ def describe(
     labels that differ only by case or spaces, and lopsided classes.
     """
     names = inputs or data.columns or list(data.frame)
+    data = data.without_codes(names)
     columns = profile_table(
         "columns", "Columns", [profile(data[name]) for name in track(names, "Describing")]
     )
     checks = quality.quality_table(data, names)
-    measures = [name for name in names if name not in (*data.identifiers, by) and not is_code(data[name])]
+    measures = [
+        name for name in names if name not in (*data.identifiers, by) and not data.meaning(name).is_code
+    ]
     figures = columns.frame.set_index("column").loc[measures]
     findings = [_size_finding(len(data), columns.frame), _quality_finding(checks.frame), *_skew(figures)]
     sheets = [quality.quality_sheet(checks)]
     if len(names) > _MOST_CHARTS:
         data.note(f"The first {_MOST_CHARTS} columns have a chart. Name others in `inputs` to see theirs.")
-    if charts := distribution_charts(data.frame[names[:_MOST_CHARTS]]):
-        sheets.append(Sheet("Distributions", [*values_table(data.frame[names]), *charts]))
+    if charts := distribution_charts(data.frame[names[:_MOST_CHARTS]], data.schema):
+        sheets.append(Sheet("Distributions", [*values_table(data.frame[names], data.schema), *charts]))
     if by:
         groups = _groups(data, [name for name in names if name != by] or names, by)
         findings += _contrast(groups.frame, figures, by)

@@ -10,7 +10,6 @@ from sheetminer.core.blocks import Paragraphs, Sheet, Table
 from sheetminer.core.kinds import ColumnKind, kind_of, label, numbers
 from sheetminer.core.words import count, listing, number, percent, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_code
 from sheetminer.stats.summaries import outlier_limits
 
 # From the gravest down.
@@ -93,11 +92,11 @@ def _of_column(data: Dataset, name: str) -> Iterator[Problem]:
     if kind_of(column) is ColumnKind.TEXT and len(sizes):
         yield from _of_text(sizes)
     if name in data.identifiers:
-        yield IDENTIFIER, len(sizes), "Every value is different, so it names rows and predicts nothing."
+        yield IDENTIFIER, len(sizes), "Hardly any value repeats, so it names rows and predicts nothing."
     elif 1 < len(sizes) <= _MOST_CLASSES and (share := sizes.max() / sizes.sum()) >= _LOPSIDED_SHARE:
         top = label(sizes.idxmax())
         yield LOPSIDED, sizes.sum() - sizes.max(), f'{percent(share)} of the values are "{top}".'
-    elif kind_of(column) is not ColumnKind.TEXT and len(sizes) > 2 and not is_code(column):
+    elif kind_of(column) is not ColumnKind.TEXT and len(sizes) > 2 and not data.meaning(name).is_code:
         yield from _outliers(data, column)
 
 

@@ -9,7 +9,7 @@ from sheetminer.analyses.shared.tables import by_column
 from sheetminer.core.arrays import Mask
 from sheetminer.core.blocks import DECIMAL, PERCENT, PROBABILITY, Chart, Series, Sheet, Table
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import describe_event, event_flags, label
+from sheetminer.core.kinds import describe_event, label
 from sheetminer.core.options import Column, Event, Inputs
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, in_range, listing, number, percent, quoted
@@ -20,6 +20,7 @@ from sheetminer.engine.declaration import Example, Group
 from sheetminer.models.options import Categorical, PartitionColumn
 from sheetminer.models.strength import LEAK
 from sheetminer.models.training import with_target
+from sheetminer.schema.labels import event_flags
 from sheetminer.stats.chance import discoveries
 from sheetminer.stats.evidence import STRENGTHS, WITHIN_CHANCE, strength
 from sheetminer.stats.sentinels import sentinel_notes

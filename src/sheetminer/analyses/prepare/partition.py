@@ -10,7 +10,7 @@ from sheetminer.core.arrays import Array, Floats, Ints
 from sheetminer.core.blocks import PERCENT, Block, Chart, Series, Sheet, Table
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.formulas import Ref
-from sheetminer.core.kinds import ColumnKind, describe_event, event_flags, is_numeric, kind_of, label, numbers
+from sheetminer.core.kinds import ColumnKind, describe_event, is_numeric, kind_of, label, numbers
 from sheetminer.core.options import SEED, Column, Event, Seed
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, number, percent, quoted
@@ -21,6 +21,7 @@ from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.models.holdout import groups_of, refuse_to_repartition, times_of, weights_of
 from sheetminer.models.options import FindGroups, GroupColumn
+from sheetminer.schema.labels import event_flags
 from sheetminer.stats import splitting
 
 _MOST_CLASSES_CHARTED = 8

@@ -60,7 +60,7 @@ def calculate(
         f'"{name}" was added, on the Data sheet, as {formula.strip().removeprefix("=")}.',
         _what_it_holds(made[name]),
     ]
-    charts = distribution_charts(made.frame[[name]]) if len(made) <= _MOST_CHARTED else []
+    charts = distribution_charts(made.frame[[name]], made.schema) if len(made) <= _MOST_CHARTED else []
     first = made.take(np.arange(min(5, len(made))))
     summary: list[Block] = [
         excerpt(first, [*worked.columns, name], "The first rows"),

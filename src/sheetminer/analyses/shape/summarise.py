@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -83,7 +84,10 @@ def summarise(
     wanted = _wanted(data, values, functions)
     grouped = data.frame[values or []].groupby(list(keys.values()) or np.zeros(len(data), int), dropna=False)
     long = pd.DataFrame({title: _figures(data, grouped, *pair) for title, pair in wanted.items()})
-    wide, measures = _pivoted(long, wanted, bool(by)) if across else (long, list(wanted))
+    wide, measures = (
+        _pivoted(long, wanted, bool(by), data.meaning(across).order) if across else (long, list(wanted))
+    )
+    wide = _in_order(wide, [data.meaning(name).order for name in by])
     groups = {name: wide.index.get_level_values(at) for at, name in enumerate(by)}
     titles: list[str] = []
     for title in wide:
@@ -141,7 +145,11 @@ def _wanted(
         if odd := [one for one in functions or () if one not in ("count", "share")]:
             raise SheetminerError(f"Name the columns to take the {odd[0]} of in `values`.", option="values")
         return {"rows" if one == "count" else "share of rows": (None, one) for one in functions or ["count"]}
-    usual = {name: ["sum" if kind_of(data[name]) is ColumnKind.NUMBER else "count"] for name in values}
+    labels = [name for name in values if data.meaning(name).is_code or data.meaning(name).identifies]
+    if not functions and (numbered := [name for name in labels if kind_of(data[name]) is ColumnKind.NUMBER]):
+        data.note(f"Counted and not added up, being labels: {quoted(numbered)}. Set `functions` for a sum.")
+    adds = {name: kind_of(data[name]) is ColumnKind.NUMBER and name not in labels for name in values}
+    usual = {name: ["sum" if adds[name] else "count"] for name in values}
     return {f"{name} {one}": (name, one) for name in values for one in functions or usual[name]}
 
 
@@ -165,8 +173,22 @@ def _figures(data: Dataset, grouped: Any, name: str | None, function: str) -> pd
     return figures if base is None else (figures / base).replace([np.inf, -np.inf], np.nan)
 
 
+def _in_order(frame: pd.DataFrame, orders: Sequence[Sequence[str]]) -> pd.DataFrame:
+    """Sorted by its index, in which months and the like take their own order and not the alphabet's."""
+    if not any(orders):
+        return frame
+    levels = (frame.index.get_level_values(at) for at in range(len(orders)))
+    places = [
+        pd.Index(order).get_indexer(level) % (len(order) + 1)
+        if order
+        else pd.factorize(level, sort=True)[0] % (len(level) + 1)
+        for level, order in zip(levels, orders, strict=True)
+    ]
+    return frame.iloc[np.lexsort(places[::-1])]
+
+
 def _pivoted(
-    long: pd.DataFrame, wanted: dict[str, tuple[str | None, str]], has_rows: bool
+    long: pd.DataFrame, wanted: dict[str, tuple[str | None, str]], has_rows: bool, order: Sequence[str]
 ) -> tuple[pd.DataFrame, list[str]]:
     """The last key across the top, and each new column's figure. A total of no rows is 0."""
     long = long if has_rows else pd.concat({0: long})
@@ -179,7 +201,8 @@ def _pivoted(
         )
     columns, measures = dict[str, pd.Series](), []
     for title, (_, function) in wanted.items():
-        for level, column in long[title].unstack(fill_value=0 if function in _ADD_UP else None).items():
+        wide = long[title].unstack(fill_value=0 if function in _ADD_UP else None)
+        for level, column in _in_order(wide.T, [order]).T.items() if order else wide.items():
             heading = names.unused(label(level) if len(wanted) == 1 else f"{title}: {label(level)}", columns)
             columns[heading] = column
             measures.append(title)

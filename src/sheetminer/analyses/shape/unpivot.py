@@ -11,7 +11,6 @@ from sheetminer.core.options import Columns
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_code
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.io.read import from_frame
@@ -37,7 +36,7 @@ def unpivot(
         labels = {
             name
             for name in data.columns
-            if kind_of(data[name]) is not ColumnKind.NUMBER or is_code(data[name])
+            if kind_of(data[name]) is not ColumnKind.NUMBER or data.meaning(name).is_code
         }
         keep = [name for name in data.columns if name in labels or name in data.identifiers]
     keep = [*keep, *(name for name in data.frame if name not in data.columns and name not in keep)]

@@ -12,7 +12,6 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import BLANK, ColumnKind, kind_of, numbers
 from sheetminer.core.words import count, percent, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_category, is_code, is_measure
 from sheetminer.models.training import MOST_ROWS_DROPPED, related_columns
 from sheetminer.preprocessing.encoding import CategoryInput, fit_inputs
 from sheetminer.preprocessing.spatial import Scaler
@@ -93,17 +92,16 @@ def screening_inputs(
             option="categorical",
             column=stray[0],
         )
-    if codes := [name for name in chosen if name not in named and is_code(data[name])]:
-        data.note(
-            f"Treated as categories, being codes by name: {quoted(codes)}. Rename one to use it as a number."
-        )
+    data.note_codes(name for name in chosen if name not in named)
     columns: dict[str, pd.Series] = {}
     for name in chosen:
         if kind_of(data[name]) is ColumnKind.DATE and name not in named:
             columns |= _date_parts(data, name)
         else:
             columns[name] = data[name]
-    categories = named | {name for name, column in columns.items() if is_category(column)}
+    categories = named | {
+        name for name, column in columns.items() if data.schema.meaning(column.rename(name)).is_category
+    }
     return pd.DataFrame(columns, copy=False), categories
 
 
@@ -124,7 +122,7 @@ def numeric_inputs(
 ) -> pd.DataFrame:
     """The named columns as floats, or else the inputs that are numbers or TRUE and FALSE."""
     chosen = data.inputs(named, besides)
-    if named is None and (others := [name for name in chosen if not is_measure(data[name])]):
+    if named is None and (others := [name for name in chosen if not data.meaning(name).is_measure]):
         data.note(
             f"Left out for not being measurements: {quoted(others)}. Transform can make dummies of "
             "categories."

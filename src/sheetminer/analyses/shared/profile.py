@@ -12,8 +12,8 @@ from sheetminer.core.arrays import Floats
 from sheetminer.core.blocks import PERCENT, Chart, Series, Table
 from sheetminer.core.kinds import ColumnKind, is_numeric, kind_of, label, levels, numbers
 from sheetminer.core.words import listing, number, percent
-from sheetminer.data.roles import is_category, is_identifier
 from sheetminer.report.formats import fitting_format
+from sheetminer.schema.table import Schema
 from sheetminer.stats.summaries import FIGURES, histogram, sorted_values, summarise
 
 _MOST_LEVELS_CHARTED = 8
@@ -64,15 +64,15 @@ def commonest(column: pd.Series, most: int) -> pd.DataFrame:
     return pd.DataFrame({"level": [label(values[at]) for at in top], "rows": sizes[top]})
 
 
-def values_table(frame: pd.DataFrame) -> list[Table]:
+def values_table(frame: pd.DataFrame, schema: Schema) -> list[Table]:
     """What the figures cannot say of categories and dates."""
     records = []
     for name, column in frame.items():
-        if column.isna().all() or is_identifier(column):
+        if column.isna().all() or schema.meaning(column).identifies:
             continue
         if kind_of(column) is ColumnKind.DATE:
             records.append((name, f"from {label(column.min())} to {label(column.max())}"))
-        elif is_category(column):
+        elif schema.meaning(column).is_category:
             top = commonest(column, 3).to_numpy()
             shares = [f"{level[:40]} ({percent(rows / len(column))})" for level, rows in top]
             more = column.nunique() - len(top)
@@ -107,17 +107,17 @@ def histogram_chart(name: str, bars: pd.DataFrame, size: Size) -> Chart:
     return Chart("column", name, across, "Rows", [Series("Rows", shown, name, rows)], gap=5, size=size)
 
 
-def distribution_charts(frame: pd.DataFrame) -> list[Chart]:
+def distribution_charts(frame: pd.DataFrame, schema: Schema) -> list[Chart]:
     return [
-        _distribution(str(name), column)
+        _distribution(str(name), column, schema.meaning(column).is_category)
         for name, column in frame.items()
-        if column.notna().any() and not is_identifier(column)
+        if column.notna().any() and not schema.meaning(column).identifies
     ]
 
 
-def _distribution(name: str, column: pd.Series) -> Chart:
+def _distribution(name: str, column: pd.Series, is_category: bool) -> Chart:
     distinct = column.nunique()
-    if is_category(column):
+    if is_category:
         shown = commonest(column, _MOST_LEVELS_CHARTED)
         shown["level"] = shown["level"].str.slice(stop=_LONGEST_LABEL)
         across = "Level" if len(shown) == distinct else f"The commonest of {distinct:,}"

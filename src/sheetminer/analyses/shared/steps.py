@@ -43,12 +43,16 @@ def choose_columns(
     data: Dataset,
     named: Sequence[str] | None,
     besides: Collection[str | None],
-    suits: Callable[[pd.Series], bool],
+    suits: Callable[[Dataset, str], bool],
 ) -> list[str]:
     """The named columns, or else those that suit and are not identifiers."""
     if named is not None:
         return data.inputs(named, [*besides, data.partition_column, WEIGHT])
-    return [name for name in data.columns if name not in (*besides, *data.identifiers) and suits(data[name])]
+    return [name for name in data.columns if name not in (*besides, *data.identifiers) and suits(data, name)]
+
+
+def is_measure(data: Dataset, name: str) -> bool:
+    return data.meaning(name).is_measure
 
 
 class ColumnNamer:

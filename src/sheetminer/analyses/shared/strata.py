@@ -9,7 +9,6 @@ from sheetminer.core.arrays import Ints
 from sheetminer.core.kinds import BLANK, ColumnKind, kind_of, label, levels
 from sheetminer.core.words import number
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_code
 
 _MOST_NUMERIC_STRATA = 20
 
@@ -22,9 +21,13 @@ def labelled_levels(column: pd.Series) -> tuple[Ints, list[str]]:
 
 
 def levels_as_they_come(data: Dataset, column: str) -> tuple[Ints, list[Any]]:
-    """As `levels`, but in the order of the user's rows: names such as Jan and Feb have no other."""
+    """As `levels`, but in the order of the user's rows, unless they have one of their own that it breaks."""
     order = np.argsort(data.rows, kind="stable")
     codes, values = pd.factorize(data[column].iloc[order])
+    known = [level for level in data.meaning(column).order if level in values]
+    # November, December and January are in order, though they run into the next year.
+    if known and not any(list(values) == known[at:] + known[:at] for at in range(len(known))):
+        return pd.Index(known).get_indexer(data[column]), known
     data.note(f'"{column}" is text, so its levels stand in the order in which they first appear.')
     return codes[np.argsort(order)], list(values)
 
@@ -35,7 +38,7 @@ def strata(data: Dataset, column: str) -> tuple[Ints, list[str]]:
     if (
         kind_of(values) is not ColumnKind.NUMBER
         or values.nunique() <= _MOST_NUMERIC_STRATA
-        or is_code(values)
+        or data.meaning(column).is_code
     ):
         return labelled_levels(values)
     codes, names = labelled_levels(pd.qcut(values.rank(), 5, labels=False, duplicates="drop"))

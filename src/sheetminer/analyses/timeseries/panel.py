@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sheetminer.analyses.shared.amounts import adds_up
 from sheetminer.analyses.timeseries.edges import MOST_MISSING
 from sheetminer.analyses.timeseries.gaps import Filler, interpolated
 from sheetminer.analyses.timeseries.periods import Periods
@@ -100,7 +99,7 @@ def panel(data: Dataset, options: TimeOptions, roles: Roles) -> Panel:
     warnings, ledger = list[str](), bool(options.frequency) or repeats.widely
     first, last, planned = periods.span(options, repeats.how, ledger or bool(by), warnings)
     warnings += repeats.warnings
-    hows = _ways_to_combine(roles, options, repeats.how)
+    hows = _ways_to_combine(data, roles, options, repeats.how)
     if summed := [name for name in roles.inputs if hows[name] == "sum"]:
         _check_plans(pd.DataFrame({"series": series, "period": periods.numbers}), last, planned, summed, freq)
     groups = rows.groupby([series, periods.numbers])
@@ -115,6 +114,7 @@ def panel(data: Dataset, options: TimeOptions, roles: Roles) -> Panel:
         hows,
         ledger,
         bool(by) and _omits_zeros(every[roles.value]),
+        bool(data.meaning(roles.value).adds_up),
     )
     lines = builder.lines(every, list(warnings) if not by else [])
     whole = np.sum(
@@ -142,6 +142,7 @@ class _Builder:
     ledger: bool
     """The rows are a list of sales, so a period with none sold nothing."""
     omits_zeros: bool
+    is_amount: bool
 
     def lines(self, every: pd.DataFrame, warnings: list[str]) -> dict[int, Timeline]:
         """The series by their numbers, from a row for each period of each that has any."""
@@ -208,21 +209,22 @@ class _Builder:
         if missing > MOST_MISSING:
             zeros = many  # One series alone is refused, since a mistyped year looks the same.
         else:
-            sparse = missing > _SPARSE and (many or bool(adds_up(self.roles.value)))
+            sparse = missing > _SPARSE and (many or self.is_amount)
             zeros = bool(near_zero and (sparse or self.omits_zeros))
         if many and len(y) - end > _MOST_LATE:
             y = np.r_[y[:end], np.zeros(len(y) - end)]
         return y, "zero" if zeros else "interpolate"
 
 
-def _ways_to_combine(roles: Roles, options: TimeOptions, how: str) -> dict[str, str]:
+def _ways_to_combine(data: Dataset, roles: Roles, options: TimeOptions, how: str) -> dict[str, str]:
     """Each column's own way: a price is averaged, even where the sales beside it are added up."""
     hows = {roles.value: how}
     for name in roles.measured[1:]:
-        if name in roles.flags or (adds_up(name) is False and how == "sum"):
+        adds_up = data.meaning(name).adds_up
+        if name in roles.flags or (adds_up is False and how == "sum"):
             hows[name] = "mean"
         else:
-            hows[name] = options.aggregate or ("sum" if adds_up(name) else how)
+            hows[name] = options.aggregate or ("sum" if adds_up else how)
     return hows
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sheetminer.analyses.shared.amounts import adds_up
 from sheetminer.analyses.timeseries.timeline import period_examples
 from sheetminer.analyses.timeseries.times import COMBINED, TimeOptions
 from sheetminer.core.arrays import Array, Ints
@@ -15,7 +14,7 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import is_whole
 from sheetminer.core.words import count, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_category
+from sheetminer.schema.meaning import Role
 from sheetminer.stats.calendar import Frequency
 
 _FEW_REPEATS = 0.1
@@ -46,8 +45,12 @@ def settle_repeats(
 ) -> Repeats:
     """`data` holds the rows with a value, and `moments` their periods, or their times if they are grouped."""
     keys = pd.DataFrame({"series": series, "moment": moments})
-    again, summable = keys.duplicated(), adds_up(value)
+    again, summable = keys.duplicated(), data.meaning(value).adds_up
     how = options.aggregate or ("mean" if summable is False else "sum")
+    may_be_level = data.meaning(value).role is Role.LEVEL and data.meaning(value).in_doubt
+    unsettled = may_be_level and options.frequency and not options.aggregate
+    if unsettled and len(np.unique(freq.periods(moments))) < len(moments):
+        raise _how_to_combine(value, "The value changes little from one date to the next")
     if not again.any():
         return Repeats(how, False, [], [])
     widely = len(keys[again].drop_duplicates()) > _FEW_REPEATS * (~again).sum()
@@ -58,6 +61,7 @@ def settle_repeats(
             "rows, or set `aggregate` to say how to combine them.",
             option="aggregate",
             column=options.time,
+            choices=COMBINED,
         )
     apart = [] if options.aggregate else _telling_apart(data, keys, [value, str(options.time), *besides])
     if (
@@ -68,12 +72,7 @@ def settle_repeats(
         if apart:
             return Repeats(how, False, apart, [])
         if summable is None:
-            raise SheetminerError(
-                f'"{options.time}" repeats, and it is unclear whether "{value}" can be added up. Set '
-                "`aggregate` to sum for amounts, or to mean for prices, rates and readings.",
-                option="aggregate",
-                column=value,
-            )
+            raise _how_to_combine(value, f'"{options.time}" repeats')
     warnings = []
     if not options.frequency:
         warnings.append(
@@ -85,6 +84,16 @@ def settle_repeats(
             f"The rows differ in {quoted(apart)}, which Forecast can keep apart as separate series."
         )
     return Repeats(how, widely, [], warnings)
+
+
+def _how_to_combine(value: str, why: str) -> SheetminerError:
+    return SheetminerError(
+        f'{why}, and it is unclear whether "{value}" can be added up. Set `aggregate` to sum for '
+        "amounts, or to mean for prices, rates, stocks and readings.",
+        option="aggregate",
+        column=value,
+        choices=COMBINED,
+    )
 
 
 def _like_amounts(values: pd.Series, keys: pd.DataFrame) -> bool:
@@ -101,9 +110,9 @@ def _telling_apart(data: Dataset, keys: pd.DataFrame, besides: Sequence[str]) ->
     labels = [
         name
         for name in data.columns
-        if name not in besides and (is_category(data[name]) or is_whole(data[name]))
+        if name not in besides and (data.meaning(name).is_category or is_whole(data[name]))
     ]
-    labels = sorted(labels, key=lambda name: not is_category(data[name]))
+    labels = sorted(labels, key=lambda name: not data.meaning(name).is_category)
     codes = {name: pd.factorize(data[name])[0] for name in labels[:_MOST_CANDIDATES]}
     for columns in [*itertools.combinations(codes, 1), *itertools.combinations(codes, 2)]:
         split = keys.assign(**{str(at): codes[name] for at, name in enumerate(columns)})

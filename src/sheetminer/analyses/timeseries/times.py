@@ -18,6 +18,7 @@ from sheetminer.data import split_times
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.date_spellings import parse_day
 from sheetminer.io.dates import as_dates
+from sheetminer.schema.meaning import Role
 from sheetminer.stats.calendar import CALENDAR
 
 COMBINED = {
@@ -37,7 +38,6 @@ Season = Annotated[
         advanced=True,
     ),
 ]
-_TIME_NAMES = {"t", "time", "date", "period", "year", "quarter", "qtr", "month", "week", "day"}
 _FISCAL_YEAR = r"(?i)^(?:FY ?)?((?:19|20)\d\d)(?:[/–-](?:19|20)?(\d\d))?$"
 
 
@@ -89,16 +89,18 @@ class TimeOptions(Options):
 def with_time(data: Dataset, options: TimeOptions, besides: Sequence[str]) -> tuple[Dataset, str]:
     """The table and the name of its time column, which is added if it has none."""
     free = [name for name in data.columns if name not in besides]
-    found = [options.time] if options.time else [name for name in free if _may_be_time(data[name])]
+    found = [options.time] if options.time else [name for name in free if _may_be_time(data, name)]
     whole = [name for name in found if kind_of(data[name]) is not ColumnKind.NUMBER]
     if (options.time or not whole) and (parts := split_times.calendar_parts(data, free, options.time)):
         return split_times.with_calendar(data, parts)
     if options.time:
         return _with_clock(data, options, options.time, free), options.time
-    found = whole or found
+    found = [name for name in found if name in data.schema.given] or whole or found
     if len(found) > 1:
         raise SheetminerError(
-            f"The time could be {quoted(found, joiner='or')}. Name it in the `time` option.", option="time"
+            f"The time could be {quoted(found, joiner='or')}. Name it in the `time` option.",
+            option="time",
+            choices=found,
         )
     if found:
         data.note(f'"{found[0]}" was taken as the time. The `time` option changes that.')
@@ -115,7 +117,7 @@ def _with_clock(data: Dataset, options: TimeOptions, time: str, free: Sequence[s
     """
     named = split_times.is_clock(data[time])
     days = [
-        name for name in free if _may_be_time(data[name]) and kind_of(data[name]) is not ColumnKind.NUMBER
+        name for name in free if _may_be_time(data, name) and kind_of(data[name]) is not ColumnKind.NUMBER
     ]
     days, clocks = (
         (days, [time]) if named else ([time] if time in days else [], split_times.clocks_among(data, free))
@@ -134,15 +136,21 @@ def _with_clock(data: Dataset, options: TimeOptions, time: str, free: Sequence[s
     return replace(data, frame=data.frame.assign(**{time: joined}))
 
 
-def _may_be_time(column: pd.Series) -> bool:
+def _may_be_time(data: Dataset, name: str) -> bool:
+    if name in data.schema.given:
+        return data.schema.given[name] is Role.TIME
+    return _reads_as_time(data[name]) or (
+        kind_of(data[name]) is ColumnKind.NUMBER and data.schema.plays("time", name)
+    )
+
+
+def _reads_as_time(column: pd.Series) -> bool:
     if kind_of(column) is ColumnKind.TEXT:
         days = (
             parse_day(text.partition(" ")[0], True) or parse_day(text, True) for text in column.dropna()[:5]
         )
         return any(days) or _fiscal_years(column) is not None
-    return kind_of(column) is ColumnKind.DATE or (
-        column.dtype.kind in "iuf" and names.folded(column.name) in _TIME_NAMES
-    )
+    return kind_of(column) is ColumnKind.DATE
 
 
 def times_of(data: Dataset, options: TimeOptions) -> pd.Series:
@@ -169,7 +177,7 @@ def _read(column: pd.Series, wants_dates: bool) -> pd.Series:
     try:
         return as_dates(column)
     except SheetminerError as error:
-        dated = wants_dates or _may_be_time(column)
+        dated = wants_dates or _reads_as_time(column)
         remedy = "" if dated else " If the rows are in order, leave out `time`."
         raise SheetminerError(f"{error}{remedy}", option="time", column=column.name) from None
 

@@ -12,7 +12,7 @@ from sheetminer.core.words import count
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.models import fit_all_rows
 from sheetminer.excel.worksheet.cache import cached
-from sheetminer.excel.worksheet.declare import New, NewRows, X, Y, cells, worksheet_function
+from sheetminer.excel.worksheet.declare import New, NewRows, X, Y, as_dataset, cells, worksheet_function
 from sheetminer.models.learners.knn import Knn
 from sheetminer.models.model import Model
 from sheetminer.models.options import Count
@@ -103,7 +103,7 @@ def _fit(x: pd.DataFrame, y: pd.Series, k: int, scale: bool, task: str | None) -
 
 @cached
 def _encoded(x: pd.DataFrame, scale: bool) -> tuple[Encoded, Floats]:
-    encoded = Encoded.of(fit_inputs(x), x)
+    encoded = Encoded.of(fit_inputs(x, as_dataset(x).categories(x)), x)
     return encoded, encoded.matrix(scale=scale)
 
 

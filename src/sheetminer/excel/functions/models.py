@@ -80,7 +80,7 @@ def _fit_naive_bayes(x: pd.DataFrame, y: pd.Series, event: str | None, alpha: fl
             f"`y` has more than two classes ({listing(target.labels)}). Name one as the `event`.",
             option="event",
         )
-    inputs = fit_inputs(known, measure=False)
+    inputs = fit_inputs(known, as_dataset(known).categories(known), measure=False)
     fit = learner.fit(Training(Encoded.of(inputs, known), target.encode(outcome), target, SEED))
     return Model(learner.title, target, [], inputs, fit.predictor, list(x), 0.5, len(known))
 

@@ -7,10 +7,11 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, are_probabilities, event_flags, kind_of, label, numbers
+from sheetminer.core.kinds import ColumnKind, are_probabilities, kind_of, label, numbers
 from sheetminer.core.options import Event, Number
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.worksheet.declare import OneColumn, cells, worksheet_function
+from sheetminer.schema.labels import event_flags
 from sheetminer.stats.metrics import Ranking, auc
 
 Actual = Annotated[pd.Series, OneColumn("Actual", "The column of what really happened.")]

@@ -9,7 +9,7 @@ from sheetminer.analyses.shared.inflation import design
 from sheetminer.analyses.shared.inputs import screening_inputs
 from sheetminer.core.arrays import Floats
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, event_flags, kind_of
+from sheetminer.core.kinds import ColumnKind, kind_of
 from sheetminer.core.options import Event, Text
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.worksheet.cache import cached
@@ -24,6 +24,7 @@ from sheetminer.excel.worksheet.declare import (
     with_outcome,
     worksheet_function,
 )
+from sheetminer.schema.labels import event_flags
 from sheetminer.stats.woe import WoeBins
 
 Input = Annotated[pd.Series, OneColumn("Input", "One column, with or without its header.")]

@@ -107,7 +107,7 @@ class Click:
     def request(self, tool: Tool) -> Request:
         """With the data and what the earlier links need, but none of the tool's own options yet."""
         answers = {option.name: self.answers.get(option.name, UNSET) for option in READING}
-        reading = {name: answer for name, answer in answers.items() if answer != UNSET}
+        reading = {name: answer for name, answer in answers.items() if answer not in (UNSET, "")}
         several = self.takes_several(tool)
         sheets = [one for one in self.sheets or () if several or one.sheet in self._second_sheets]
         parts = read_sheets(sheets, self.book, reading if several else {})

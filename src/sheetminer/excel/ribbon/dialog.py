@@ -89,7 +89,9 @@ def _followed(field: Field, fields: Sequence[Field]) -> list[Field]:
     """The column fields whose values this field offers."""
     kind = field.option.kind
     columns = {one.option.name: one for one in fields if isinstance(one.option.kind, Column)}
-    return [columns[name] for name in kind.of if name in columns] if isinstance(kind, ClassName) else []
+    if not isinstance(kind, ClassName) or field.items:  # A question has put its own choices there.
+        return []
+    return [columns[name] for name in kind.of if name in columns]
 
 
 def _classes(fields: Sequence[Field], frame: pd.DataFrame) -> list[list[str]]:

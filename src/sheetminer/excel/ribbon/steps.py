@@ -28,7 +28,7 @@ from sheetminer.excel.ribbon.remembered import last_choices
 from sheetminer.excel.ribbon.source import Source
 from sheetminer.excel.ribbon.tables import MASTHEAD_ROWS, READING, header_row, source_of
 from sheetminer.report.workbook import write_workbook
-from sheetminer.service.forms import UNSET, form
+from sheetminer.service.forms import UNSET, asking, form
 from sheetminer.service.jobs import Request, run, table_for
 from sheetminer.service.tools import TASK, Tool
 
@@ -145,8 +145,8 @@ def _dialog(
         remarks = remarks if len(frame) else "Those with the same columns are used."
     if not (recorded or click.answers or click.again) and (last := last_choices(tool, click)):
         recorded, remarks = last.options, f"{last.remark} {remarks}"
-    fields = form([*click.options(tool), *READING], frame, click.workspace, recorded)
     fault = problem if isinstance(problem, SheetminerError | None) else SheetminerError(explain(problem))
+    fields = asking(form([*click.options(tool), *READING], frame, click.workspace, recorded), fault)
     token = f"{_AGAIN}{tool}" if click.again else str(tool)
     return describe_dialog(token, tool, fields, click.answers, (found, remarks), fault, frame)
 

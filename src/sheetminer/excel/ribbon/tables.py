@@ -20,15 +20,16 @@ from sheetminer.excel.values import grid
 from sheetminer.excel.worksheet.cache import digest
 from sheetminer.io.grid import Grid
 from sheetminer.io.options import READ_OPTIONS, ReadOptions
-from sheetminer.io.read import from_grid
+from sheetminer.io.read import from_grid, with_roles
 from sheetminer.io.reports import report_data
 from sheetminer.io.several import Part
+from sheetminer.schema.table import checked_roles
 from sheetminer.service.kept import Kept
 
 READING = [
     replace(option, kind=replace(option.kind, advanced=True))
     for option in READ_OPTIONS
-    if option.name in ("header", "dayfirst", "decimal", "skip_totals", "skip_filtered")
+    if option.name in ("header", "dayfirst", "decimal", "skip_totals", "skip_filtered", "roles")
 ]
 """The reading options that make sense for cells."""
 MASTHEAD_ROWS = 40
@@ -95,7 +96,7 @@ def read_table(
         lambda: _parsed(table, report, options, origin),
         lambda parsed: int(parsed.memory_usage(deep=True).sum()),
     )
-    return frame.copy()
+    return with_roles(frame.copy(), options.roles and checked_roles(options.roles, frame))
 
 
 def _parsed(

@@ -144,6 +144,7 @@ class ScorecardFit(Fit):
 class Scorecard(Learner):
     title = "Scorecard"
     tasks = (CLASSIFY,)
+    bins_codes = True
     most_classes = 2
     search_space = {"bins": (None, 4, 8), "monotone": (True, False)}
 

@@ -214,5 +214,13 @@ def column_of(table: Element, name: str) -> list[str]:
     return [(child(row, name.rpartition(":")[2]).text or "").strip() for row in table]
 
 
+def is_from_r(root: Element) -> bool:
+    """Whether R's pmml package wrote it, under any of the names that it has had."""
+    return any(
+        re.match("R.PMML|Rattle|SoftwareAG", one.get("name", ""))
+        for one in root.iterfind("Header/Application")
+    )
+
+
 def is_from_xlminer(root: Element) -> bool:
     return any("XLMiner" in one.get("name", "") for one in root.iterfind("Header/Application"))

@@ -64,6 +64,7 @@ class Fields:
     xlminer: bool
     values: dict[str, Array]
     definitions: dict[str, Element] = field(default_factory=dict)
+    from_r: bool = False
 
     def within(self, definitions: Iterable[Element]) -> "Fields":
         """With further derived fields, which are worked out when they are first needed."""

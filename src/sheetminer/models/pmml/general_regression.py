@@ -34,7 +34,9 @@ def general_regression(model: Element, fields: Fields, classes: Sequence[str]) -
         return softmax(
             np.column_stack([shared + sums[name] if name in sums else reference for name in classes])
         )
-    shared = shared + _value_or_column(model, fields, "offset", 0)
+    shared = sum(
+        map(fields.numbers, offsets_of(model)), shared + _value_or_column(model, fields, "offset", 0)
+    )
     if kind == "ordinalMultinomial":
         return _ordered(model, fields, [shared + sums[name] for name in sums], list(sums), classes)
     if kind == "generalizedLinear":
@@ -46,6 +48,13 @@ def general_regression(model: Element, fields: Fields, classes: Sequence[str]) -
     if len(classes) != 2 or len(events) != 1:
         raise unsupported(f'modelType="{kind}" for {len(classes)} classes')
     return np.column_stack([found if name in events else 1 - found for name in classes]).clip(0, 1)
+
+
+def offsets_of(model: Element) -> list[str]:
+    """The offsets of R's glm, which it lists as covariates with no coefficient."""
+    named = {cell.get("predictorName") for cell in model.iter("PPCell")} | {model.get("offsetVariable")}
+    covariates = (text_of(one, "name") for one in model.iterfind("CovariateList/Predictor"))
+    return [name for name in covariates if name.startswith(("offset(", "(offset)")) and name not in named]
 
 
 def _ordered(
@@ -88,6 +97,9 @@ def _linear_sums(model: Element, fields: Fields) -> tuple[Floats, dict[str, Floa
             term *= np.where(np.isnan(values), np.nan, values ** number_of(cell, "value"))
         else:
             raise misfit(f'"{name}" is neither a factor nor a covariate')
+    constants = terms.keys() - {cell.get("parameterName") for cell in child(model, "PPMatrix")}
+    if len(constants) > 1 and model.get("modelType") != "ordinalMultinomial":
+        raise misfit("it has more than one parameter that depends on no input")
     sums = defaultdict[str | None, Floats](lambda: np.zeros(fields.rows))
     for cell in child(model, "ParamMatrix"):
         category = value_of(cell, "targetCategory") if "targetCategory" in cell.attrib else None

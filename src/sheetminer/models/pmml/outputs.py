@@ -9,8 +9,8 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.models.pmml.document import MODELS, place_of, text_of, unsupported, value_of
 from sheetminer.models.pmml.fields import TEXT_TYPES, Fields
 
-_GBM_ANSWERS = ("GaussianPrediction", "BernoulliResponsePrediction")
-"""R's gbm leaves its intercept and its link out of the prediction, and applies them in these."""
+_ANSWERS_OF_R = ("GaussianPrediction", "BernoulliResponsePrediction", "predictedMean")
+"""R's gbm and glmnet leave an intercept or a link out of the prediction, and apply them in these."""
 
 
 def with_outputs(model: Element, fields: Fields, found: Floats, classes: Sequence[str]) -> Fields:
@@ -32,7 +32,7 @@ def with_outputs(model: Element, fields: Fields, found: Floats, classes: Sequenc
 def finished(model: Element, fields: Fields, found: Floats) -> Floats:
     """A regression's answer. One that a formula goes on to change is refused, as either could be meant."""
     names = [text_of(one, "name") for one in _formulas_on_the_answer(model)]
-    if names and names[-1] not in _GBM_ANSWERS:
+    if names and names[-1] not in _ANSWERS_OF_R:
         raise unsupported(f'the output "{names[-1]}", a formula that changes the prediction')
     return with_outputs(model, fields, found, ()).numbers(names[-1])[:, None] if names else found
 

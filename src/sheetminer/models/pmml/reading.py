@@ -12,7 +12,7 @@ from pandas.errors import InvalidIndexError
 
 from sheetminer.core.arrays import Array, Floats
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import BLANK, ColumnKind, choose_event, label
+from sheetminer.core.kinds import BLANK, ColumnKind, label
 from sheetminer.core.readings import Reading
 from sheetminer.core.words import count, quoted
 from sheetminer.models.base import Predictor
@@ -22,6 +22,7 @@ from sheetminer.models.pmml.document import (
     MODELS,
     child,
     column_of,
+    is_from_r,
     is_from_xlminer,
     items_of,
     misfit,
@@ -42,12 +43,14 @@ from sheetminer.models.pmml.fields import (
     treat_outliers,
     typed,
 )
+from sheetminer.models.pmml.general_regression import offsets_of
 from sheetminer.models.pmml.outputs import finished
 from sheetminer.models.pmml.scoring import rows_are_shares, scores, target_of, training_shares
 from sheetminer.models.target import Target
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded, Input, NumberInput, TrendInput
 from sheetminer.preprocessing.preparation import Preparation
 from sheetminer.preprocessing.spatial import NearestCentre, Scaler
+from sheetminer.schema.labels import choose_event
 from sheetminer.stats.drift import Distribution
 
 _LARGEST_COORDINATE = 1e50
@@ -178,12 +181,14 @@ def _active(model: Element) -> dict[str, Element]:
 
 
 def _fields(root: Element, rows: int, values: dict[str, Array]) -> Fields:
-    return Fields(rows, is_from_xlminer(root), values).within(root.iterfind("TransformationDictionary/*"))
+    fields = Fields(rows, is_from_xlminer(root), values, from_r=is_from_r(root))
+    return fields.within(root.iterfind("TransformationDictionary/*"))
 
 
 def _model(root: Element, model: Element, event: object, cutoff: float) -> Model:
     declared, levels, name = _declared(root), _levels(root), target_of(model)
     _require_known_levels(model, declared)
+    _require_every_input(root, model)
     inputs: list[Input] = []
     for column in _active(model):
         # PMML does not say how the training rows were spread, so no value counts as unusual.
@@ -214,6 +219,22 @@ def _require_known_levels(model: Element, declared: dict[str, Element]) -> None:
             raise misfit(f'"{field.get("name")}" has no level "{value_of(cell)}", yet that has a coefficient')
 
 
+def _require_every_input(root: Element, model: Element) -> None:
+    """R leaves a TRUE or FALSE input out of a regression's terms, so that the file is another model."""
+    if not is_from_r(root) or model.get("algorithmName") not in ("glm", "least squares", "multinom"):
+        return
+    terms = (one for one in root.iter() if one.tag not in ("DataField", "MiningField", "Predictor"))
+    used = {one.get(key) for one in terms for key in ("name", "field", "predictorName")} | set(
+        offsets_of(model)
+    )
+    if unused := [name for name in _active(model) if name not in used]:
+        raise SheetminerError(
+            f"R left {quoted(unused)} out of this PMML's terms, so it would not give R's scores. In R, make "
+            "each such input a column of factors or numbers, and export the model again.",
+            option="model",
+        )
+
+
 def _target(model: Element, declared: Element, event: object) -> tuple[list[str], Target]:
     """The classes as the document spells them, in the order of the target's."""
     name = text_of(declared, "name")
@@ -231,7 +252,8 @@ def _target(model: Element, declared: Element, event: object) -> tuple[list[str]
     chosen = choose_event(values, np.where(np.isnan(shares), 0, shares), name, event)
     if len(classes) == 2 and chosen == 0:
         classes, values, shares, chosen = classes[::-1], values[::-1], shares[::-1], 1
-    return classes, Target(name, values, chosen, shares)
+    target = Target(name, values, chosen, shares)
+    return classes, replace(target, guessed=event is None and target.has_no_plain_event)
 
 
 def _as_cell(text: str) -> int | str:

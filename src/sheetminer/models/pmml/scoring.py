@@ -174,9 +174,10 @@ def _naive_bayes(model: Element, fields: Fields, classes: Classes) -> Floats:
             normal = child(stat, "GaussianDistribution")
             mean, variance = number_of(normal, "mean"), number_of(normal, "variance")
             density = -((values - mean) ** 2 / variance + np.log(2 * np.pi * variance)) / 2
-            logs[:, place_of(value_of(stat), classes)] += np.where(
-                np.isnan(values), 0, np.maximum(density, np.log(least))
-            )
+            # The standard raises every density to the threshold. R does so only where it has become 0.
+            too_low = np.exp(density) == 0 if fields.from_r else density < np.log(least)
+            density = np.where(too_low, np.log(least), density)
+            logs[:, place_of(value_of(stat), classes)] += np.where(np.isnan(values), 0, density)
     return softmax(logs)
 
 
@@ -226,7 +227,7 @@ def _network(model: Element, fields: Fields, classes: Classes) -> Floats:
     }
     layers = model.findall("NeuralLayer")
     for layer in layers:
-        settings = Element(layer.tag, _layer_settings(model, layer, layer is layers[-1], fields.xlminer))
+        settings = Element(layer.tag, _layer_settings(model, layer, layer is layers[-1], fields))
         text_of(settings, "activationFunction")
         sums = np.tile([number_of(one, "bias", 0.0) for one in layer], (fields.rows, 1)).astype(float)
         for at, neuron in enumerate(layer):
@@ -249,10 +250,12 @@ def _network(model: Element, fields: Fields, classes: Classes) -> Floats:
     return _in_own_units(values, meaning, fields)[:, None]
 
 
-def _layer_settings(model: Element, layer: Element, is_last: bool, xlminer: bool) -> dict[str, str]:
-    """XLMiner describes its output layer as the whole network, and calls a rectifier "reciprocal"."""
-    if not xlminer:
+def _layer_settings(model: Element, layer: Element, is_last: bool, fields: Fields) -> dict[str, str]:
+    if fields.from_r and is_last and layer.get("activationFunction") == "threshold":
+        return {"activationFunction": "identity"}  # It only rounds the two classes' probabilities.
+    if not fields.xlminer:
         return model.attrib | layer.attrib
+    # XLMiner describes its output layer as the whole network, and calls a rectifier "reciprocal".
     if is_last:
         return model.attrib
     return {name: "rectifier" if value == "reciprocal" else value for name, value in layer.items()}

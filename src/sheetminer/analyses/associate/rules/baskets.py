@@ -12,6 +12,7 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, is_numeric, kind_of, label
 from sheetminer.core.words import count, quoted
 from sheetminer.data.dataset import Dataset
+from sheetminer.schema.labels import means_yes
 from sheetminer.stats.itemsets import Baskets
 
 _SEPARATORS = (";", "|", "\n", ",")
@@ -68,7 +69,7 @@ def _from_matrix(data: Dataset, columns: list[str], named: bool) -> Baskets:
                 continue
             bought[name] = np.flatnonzero(values > 0)
         else:
-            bought[name] = np.flatnonzero(column.astype("str").str.casefold().isin(layouts.YES))
+            bought[name] = np.flatnonzero(column.isin(list(filter(means_yes, column.unique()))))
     if not bought:
         raise SheetminerError(
             f"No column says what was bought: {quoted(measures)} hold measures or numbering. If the numbers "
@@ -121,7 +122,7 @@ def _from_rows(data: Dataset, columns: list[str]) -> tuple[Ints, pd.Series]:
         if taken := [name for name in columns if name in headings and name not in ticked]:
             raise SheetminerError(
                 f'The first row was taken as headings, but "{taken[0]}" is also an item. If that row is a '
-                "basket, set `header` to false when reading; otherwise rename the column.",
+                "basket, set `header` to false when reading; otherwise leave that column out of `inputs`.",
                 option="header",
                 column=taken[0],
             )

@@ -11,18 +11,12 @@ from sheetminer.core.arrays import Array
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, is_numeric, is_whole, kind_of, label, numbers
 from sheetminer.core.words import quoted
-from sheetminer.data import roles
 from sheetminer.data.dataset import Dataset
+from sheetminer.schema.labels import is_tick
+from sheetminer.schema.meaning import Role
+from sheetminer.schema.naming import mentions, names_a_code
 
 BASKETS, MATRIX, PAIRS = LAYOUTS = ("baskets", "matrix", "pairs")
-YES = ("yes", "y", "true", "t", "x", "1", "✓", "✔")
-_NO = ("no", "n", "false", "f", "0", "-", "?")
-_ORDER_NAME = re.compile(
-    r"(order|invoice|trans(action)?|txn|tid|basket|receipt|ticket|bill|cart|session|visit|customer|member|user)"
-    r"[\W_]*(id|no|nr|num|number|code|key)?\W*$",
-    re.IGNORECASE,
-)
-_ITEM_NAME = re.compile("item|product|article|sku|description", re.IGNORECASE)
 _SAMPLE_ROWS = 2_000
 _ROWS_TO_TRUST_UNIQUENESS = 50
 
@@ -55,7 +49,7 @@ def is_tally(column: pd.Series) -> bool:
     """Numbers, or marks for yes and no: what a matrix holds."""
     if kind_of(column) is not ColumnKind.TEXT:
         return is_numeric(column)
-    return all(label(value).casefold() in YES + _NO for value in column.unique() if not pd.isna(value))
+    return all(is_tick(value) for value in column.unique() if not pd.isna(value))
 
 
 def stored_numbers(column: pd.Series) -> Array:
@@ -87,7 +81,7 @@ def _detect(data: Dataset, columns: list[str]) -> str:
     words = [name for name in columns if kind_of(data[name]) is ColumnKind.TEXT and name not in tallies]
     if len(columns) > 2 and len(ticks) < len(columns) / 2 and _repeating_orders(data, columns):
         slots = len(words) > 1 and _share_values(data, words[-1], words)
-        if not slots and (words or any(_ITEM_NAME.search(name) for name in columns)):
+        if not slots and (words or any(_names_items(data, name) for name in columns)):
             return PAIRS
     if len(words) > 1 and _share_values(data, words[0], words) and len(ticks) < 2:
         return BASKETS
@@ -126,8 +120,8 @@ def _are_pairs(data: Dataset, order: str, item: str) -> bool:
     if is_tally(orders) and is_tally(items):
         if _is_ticks(orders) or _is_ticks(items):
             return False
-        return _names_orders(orders) or bool((orders.dropna() > 0).all() and items.notna().all())
-    return _names_orders(orders) or is_numeric(orders) or not _share_values(data, order, [order, item])
+        return _names_orders(data, order) or bool((orders.dropna() > 0).all() and items.notna().all())
+    return _names_orders(data, order) or is_numeric(orders) or not _share_values(data, order, [order, item])
 
 
 def _share_values(data: Dataset, name: str, among: list[str]) -> bool:
@@ -138,14 +132,19 @@ def _share_values(data: Dataset, name: str, among: list[str]) -> bool:
     )
 
 
-def _names_orders(column: pd.Series) -> bool:
-    name = str(column.name)
-    named = _ORDER_NAME.match(name) or (roles.is_code(column) and not _ITEM_NAME.search(name))
-    return bool(named) and not (is_tally(column) and _is_ticks(column))
+def _names_orders(data: Dataset, name: str) -> bool:
+    coded = data.meaning(name).is_code and names_a_code(name) and not _names_items(data, name)
+    return (coded or data.schema.plays("basket", name)) and not (
+        is_tally(data[name]) and _is_ticks(data[name])
+    )
+
+
+def _names_items(data: Dataset, name: str) -> bool:
+    return data.meaning(name).role is Role.ITEM or (mentions(name, "item") and name not in data.schema.given)
 
 
 def _repeating_orders(data: Dataset, columns: list[str]) -> list[str]:
-    return [name for name in columns if _names_orders(data[name]) and not data[name].is_unique]
+    return [name for name in columns if _names_orders(data, name) and not data[name].is_unique]
 
 
 def _labels_rows(data: Dataset, name: str, columns: list[str]) -> bool:
@@ -155,17 +154,21 @@ def _labels_rows(data: Dataset, name: str, columns: list[str]) -> bool:
         return False
     if kind_of(column) is ColumnKind.TEXT:
         has_digits = column.str.contains(r"\d").all()
-        if not roles.is_identifier(column) or (_ITEM_NAME.search(name) and not has_digits):
+        if not data.meaning(name).identifies or (_names_items(data, name) and not has_digits):
             return False
         coded = name == columns[0] and (len(data) >= _ROWS_TO_TRUST_UNIQUENESS or has_digits)
-        named = _names_orders(column) or re.search(r"(\b|_)(id|name)$", name, re.IGNORECASE)
+        named = _names_orders(data, name) or names_a_code(name) or mentions(name, "name")
         return bool(coded or named) and not _share_values(data, name, columns)
     numbered = name == columns[0] and len(data) > 3 and is_whole(column) and (column.diff()[1:] == 1).all()
-    return bool(numbered) or roles.is_identifier(column) or (_names_orders(column) and column.is_unique)
+    return bool(numbered) or data.meaning(name).identifies or (_names_orders(data, name) and column.is_unique)
 
 
 def _order_first(data: Dataset, pair: list[str]) -> list[str]:
-    swapped = _ORDER_NAME.match(pair[1]) and _names_orders(data[pair[1]]) and not _names_orders(data[pair[0]])
+    swapped = (
+        data.schema.plays("basket", pair[1])
+        and _names_orders(data, pair[1])
+        and not _names_orders(data, pair[0])
+    )
     return pair[::-1] if swapped else pair
 
 
@@ -175,7 +178,7 @@ def _order_and_item(data: Dataset, columns: list[str]) -> list[str]:
     orders = _repeating_orders(data, columns)
     rest = [name for name in columns if name not in orders]
     words = [name for name in rest if kind_of(data[name]) is ColumnKind.TEXT]
-    items = [name for name in words if _ITEM_NAME.search(name)] or words
+    items = [name for name in words if _names_items(data, name)] or words
     if len(orders) != 1 or len(items) != 1:
         raise SheetminerError(
             "The table seems to have a row for each item of an order, but which columns hold the order and "
@@ -190,7 +193,7 @@ def _item_columns(data: Dataset, columns: list[str], layout: str) -> list[str]:
     columns = [
         name
         for name in columns
-        if kind_of(data[name]) is not ColumnKind.DATE and (len(columns) == 1 or not _names_orders(data[name]))
+        if kind_of(data[name]) is not ColumnKind.DATE and (len(columns) == 1 or not _names_orders(data, name))
     ]
     if layout == MATRIX:
         return [name for name in columns if is_tally(data[name])]
@@ -200,6 +203,6 @@ def _item_columns(data: Dataset, columns: list[str], layout: str) -> list[str]:
     if slots > 1 and data.origin.header:
         first = next(at for at, name in enumerate(columns) if _stem(name) == stem)
         about = [name for name in columns[:first] if not _share_values(data, name, columns)]
-        columns = [name for name in columns if name not in about or _ITEM_NAME.search(name)]
+        columns = [name for name in columns if name not in about or _names_items(data, name)]
     # Among named items, a number in every row is a total or a count. A stray number is an item's code.
     return [name for name in columns if name in words or not words or data[name].hasnans]

@@ -8,13 +8,13 @@ import pandas as pd
 
 from sheetminer.analyses.business.lines import OrderLines, money
 from sheetminer.analyses.business.margin import totals, totals_table
-from sheetminer.analyses.shared.marks import means_no
 from sheetminer.core.arrays import Mask
 from sheetminer.core.blocks import CHANGE, MONEY, Table
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import label
 from sheetminer.core.options import Date
 from sheetminer.core.words import count, percent
+from sheetminer.schema.labels import means_ordinary
 from sheetminer.stats.baseline import Baseline
 
 
@@ -26,7 +26,7 @@ def promotions(lines: OrderLines, periods: str | None) -> tuple[list[Table], str
         rule = "A promoted day lies within the dates given."
     elif "promotion" in lines.columns:
         codes, values = pd.factorize(lines.data[lines.columns["promotion"]], use_na_sentinel=False)
-        marked = np.array([not means_no(label(value)) for value in values])[codes]
+        marked = np.array([not means_ordinary(label(value)) for value in values])[codes]
         on_day = frame["date"].isin(frame["date"][marked & (frame["amount"] > 0)]).to_numpy()
         rule = f'A promoted day has a sale that is marked in "{lines.columns["promotion"]}".'
         sides = {"lines": marked} if (marked != on_day)[frame["amount"] > 0].any() else {}

@@ -24,7 +24,6 @@ from sheetminer.core.options import Column, Columns, Number, SecondTable, Text
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, number, percent, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_category
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.stats import raking
@@ -75,7 +74,9 @@ def rake(
     if columns := respondents.weighting_columns(data, by, value, weights, given):
         return respondents.weighted(data, columns, weights, given)
     by = by or [
-        name for name in data.columns if name != value and is_category(data[name]) and not is_margin(name)
+        name
+        for name in data.columns
+        if name != value and data.meaning(name).is_category and not is_margin(name)
     ]
     if not by:
         raise SheetminerError("Set `by` to the column of row labels.", option="by")

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from sheetminer.analyses.business.rake.cells import Cells, labelled, margin_name, margins_of
-from sheetminer.analyses.shared.amounts import adds_up
 from sheetminer.analyses.shared.profile import histogram_chart, histogram_frame
 from sheetminer.analyses.shared.tables import data_sheet
 from sheetminer.core import names
@@ -17,7 +16,6 @@ from sheetminer.core.kinds import BLANK, is_numeric, label, numbers
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, number, percent
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_category
 from sheetminer.stats import raking
 
 _MOST_LABELS = 200
@@ -39,7 +37,7 @@ def weighting_columns(
     if value:
         return []
     wanted = {names.folded(name) for name, _ in given}
-    columns = by or [name for name in data.columns if name != weights and _has_totals(data[name], wanted)]
+    columns = by or [name for name in data.columns if name != weights and _has_totals(data, name, wanted)]
     if weights and not columns:
         raise SheetminerError(
             "Set `totals` to the population's, as in Female=51%, Male=49%.", option="totals"
@@ -49,17 +47,21 @@ def weighting_columns(
     if weights or not columns:
         return columns
     # Cells differ in their labels, whether or not those have totals. Respondents are often alike.
-    labels = [*columns, *(name for name in others if is_category(data[name]) and len(amounts) == 1)]
+    labels = [*columns, *(name for name in others if data.meaning(name).is_category and len(amounts) == 1)]
     alike = data.frame[labels].duplicated().any()
-    return columns if (alike or not amounts) and not (len(amounts) == 1 and adds_up(amounts[0])) else []
+    return (
+        columns
+        if (alike or not amounts) and not (len(amounts) == 1 and data.meaning(amounts[0]).adds_up)
+        else []
+    )
 
 
-def _has_totals(column: pd.Series, wanted: set[str]) -> bool:
+def _has_totals(data: Dataset, column: str, wanted: set[str]) -> bool:
     """Whether totals name the column, or most of its labels."""
-    if any(name.startswith(names.folded(f"{column.name}:")) for name in wanted):
+    if any(name.startswith(names.folded(f"{column}:")) for name in wanted):
         return True
-    labels = column.dropna().unique()
-    if not is_category(column) or not 0 < len(labels) <= _MOST_LABELS:
+    labels = data[column].dropna().unique()
+    if not data.meaning(column).is_category or not 0 < len(labels) <= _MOST_LABELS:
         return False
     return bool(np.mean([names.folded(label(one)) in wanted for one in labels]) >= 0.5)
 

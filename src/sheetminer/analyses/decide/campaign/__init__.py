@@ -22,7 +22,7 @@ from sheetminer.core.arrays import Floats
 from sheetminer.core.blocks import MONEY, PERCENT, PLAIN, Sheet, Table
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.formulas import Formula, Ref
-from sheetminer.core.kinds import numbers
+from sheetminer.core.kinds import find_class, numbers
 from sheetminer.core.options import Number, StoredModel, Text
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, number, percent
@@ -30,6 +30,7 @@ from sheetminer.data.dataset import ROW, Dataset
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group, ResultOf
 from sheetminer.models.model import Model
+from sheetminer.schema.labels import which_label
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,10 @@ def campaign(
     budget: Annotated[
         float | None, Number("Budget", "The most to spend. By default there is no limit.", least=0)
     ] = None,
+    event: Annotated[
+        str | None,
+        Text("Response", "The class that counts as a response. By default the model's event.", advanced=True),
+    ] = None,
     event_rate: EventRate = None,
 ) -> Result:
     """Choose whom to contact, and see the responses and profit to expect.
@@ -71,6 +76,7 @@ def campaign(
     A person is on the list when their chance of responding, times its value, is more than the cost, and the
     budget reaches them. The value, cost and budget are cells in the report.
     """
+    model = _with_response(model, event)
     data, usual, model = summed_up(data, model), model, model.at_rate(event_rate)
     x = encoded_rows(data, model)
     chances, column = model.chances(model.predict(x)), value if isinstance(value, str) else None
@@ -198,6 +204,22 @@ def _alternatives(plan: Plan) -> str:
         f"The budget is the limit: spending {_amount(best['spend'])} would reach all {plan.profitable:,} who "
         f"are worth contacting, and add {_amount(best['profit'] - now['profit'])} to the profit. {text}"
     )
+
+
+def _with_response(model: Model, event: str | None) -> Model:
+    """The model with the class that is worth money as its event. A guess at that is not good enough."""
+    target = model.target
+    if event is None and target.guessed:
+        stake = "That decides who is on the list."
+        raise which_label(target.name, target.labels, "event", "counts as a response", stake)
+    if event is None:
+        return model
+    if not target.classes:
+        raise SheetminerError("This model has no classes, so leave out `event`.", option="event")
+    try:
+        return model.with_event(find_class(event, target.classes, target.name))
+    except SheetminerError as error:
+        raise SheetminerError(str(error), option="event", choices=target.labels) from None
 
 
 def _basis(model: Model) -> str:

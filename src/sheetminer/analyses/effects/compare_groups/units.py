@@ -7,10 +7,11 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats, Ints
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, event_flags, is_whole, kind_of, label, levels, numbers
+from sheetminer.core.kinds import ColumnKind, is_whole, kind_of, label, levels, numbers
 from sheetminer.core.words import count, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_code, is_record_name
+from sheetminer.schema.labels import event_flags
+from sheetminer.schema.naming import names_a_record, names_a_size
 from sheetminer.stats.differences import Sample
 
 _MOST_CATEGORIES, _FEWEST_UNITS, _FEWEST_REPEATS = 20, 10, 10
@@ -110,14 +111,13 @@ def totals_column(data: Dataset, by: str, value: str) -> str:
     wholes = [name for name in data.columns if name not in (by, value) and is_whole(data[name])]
     fitting = [name for name in wholes if is_whole(data[value]) and (data[name] >= data[value]).all()]
     # Such a column may as well count those who did not, which would give other rates.
-    totals = [
-        name for name in fitting if not name.casefold().startswith(("no", "did not", "didn", "un", "fail"))
-    ]
-    if len(totals) != 1:
+    totals = [name for name in fitting if names_a_size(name) is not False]
+    if len(totals) != 1 or not names_a_size(totals[0]):
         raise SheetminerError(
-            f'Each group has one row. If "{value}" counts those who responded, name the column with each '
-            "group's size in `out_of`.",
+            f'Each group has one row. If "{value}" counts those who responded, what is it out of? That '
+            "decides each group's rate. Name the column with each group's size in `out_of`.",
             option="out_of",
+            choices=fitting,
         )
     data.note(f'"{value}" was taken as a count out of "{totals[0]}". Set `out_of` to change that.')
     return totals[0]
@@ -136,7 +136,7 @@ def repeating_unit(data: Dataset, arm: Ints, besides: list[str]) -> str | None:
     """A column that names who each row is about, where many have several rows."""
     found = {}
     for name in (one for one in data.columns if one not in besides and not data[one].hasnans):
-        named = is_code(data[name]) or is_record_name(name)
+        named = data.meaning(name).is_code or names_a_record(name)
         if named or kind_of(data[name]) is ColumnKind.TEXT:
             codes, values = pd.factorize(data[name])
             cells = len(pd.unique(codes * (arm.max() + 1) + arm))

@@ -15,7 +15,6 @@ from sheetminer.core.options import SEED, Column, Inputs, Number, Seed, Share
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, number, p_value, percent
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import why_not_an_input
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.models.training import related_columns
@@ -123,6 +122,8 @@ def survival(
             f"Of the {len(current):,} still here, expect about {chance.sum():,.0f} to leave in the next "
             f"{number(horizon)} {spells.unit}. The Scores sheet ranks them."
         )
+    if spells.leaving:
+        findings[0] += f" {spells.leaving} means having left."
     summary: list[Block] = [
         report.curve_chart(curves, options.duration or "Days since the start"),
         report.lifetimes(curves, report.round_marks(float(times.max()))),
@@ -146,7 +147,7 @@ def _inputs(data: Dataset, named: list[str] | None, roles: list[str]) -> list[st
     besides = [*roles, *(name for role in roles for name in related_columns(data, role))]
     besides += [name for name in data.columns if kind_of(data[name]) is ColumnKind.DATE]
     usable = any(
-        name not in (*besides, *data.excluded) and not why_not_an_input(data[name]) for name in data.columns
+        name not in (*besides, *data.excluded) and not data.why_not_an_input(name) for name in data.columns
     )
     return data.inputs(None, besides) if usable else []
 

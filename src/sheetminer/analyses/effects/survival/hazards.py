@@ -37,7 +37,7 @@ class Regression:
     @classmethod
     def of(cls, spells: Spells, columns: list[str], learning: Mask) -> "Regression":
         data = spells.data
-        x = Encoded.of(fit_inputs(data.frame.loc[learning, columns]), data.frame)
+        x = Encoded.of(fit_inputs(data.frame.loc[learning, columns], data.categories(columns)), data.frame)
         matrix, terms = x.matrix(reference=True, marks=True), x.terms(reference=True, marks=True)
         known = matrix if learning.all() else matrix[learning]
         used = _independent(known)

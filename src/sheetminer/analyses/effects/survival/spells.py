@@ -9,15 +9,14 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats, Mask
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import event_flags, label, numbers
+from sheetminer.core.kinds import label, levels, numbers
 from sheetminer.core.options import ClassName, Column, Date
 from sheetminer.core.parameters import Options
 from sheetminer.core.words import count
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import name_words
 from sheetminer.io.dates import as_dates
-
-_UNITS = ("hour", "day", "week", "month", "quarter", "year")
+from sheetminer.schema.labels import event_flags, means_leaving, which_label
+from sheetminer.schema.naming import unit_of_time
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,8 @@ class Spells:
     """What follows a length of time in a sentence."""
     starts: pd.Series | None = None
     as_of: pd.Timestamp | None = None
+    leaving: str = ""
+    """What marks a row as having left, where a column does."""
 
 
 def spells_of(data: Dataset, options: SpellOptions) -> Spells:
@@ -83,34 +84,28 @@ def _from_durations(data: Dataset, duration: str, target: str, event: str | None
         data.frame[[duration, target]].notna().all(axis=1).to_numpy(),
         f'a "{duration}" and a "{target}"',
     )
-    times, values = numbers(data[duration]), {label(one).casefold() for one in data[target].unique()}
+    times, values = numbers(data[duration]), list(map(label, levels(data[target])[1]))
     if (times < 0).any():
         raise SheetminerError(
             f'"{duration}" is below zero in row {data.rows[times.argmin()]:,}. Mend that cell.',
             option="duration",
             column=duration,
         )
+    unit = unit_of_time(duration) or f'units of "{duration}"'
     if len(values) == 1:
-        ended = np.full(
-            len(data), bool(values & ({"1", "true", "yes", "y"} if event is None else {event.casefold()}))
-        )
-    else:
-        flags, name = event_flags(data[target], _not_a_no(values, target) if event is None else event)
-        data.note(f"{target} = {label(name)} means having left.")
-        ended = flags == 1
-    units = [
-        word.removesuffix("s") + "s" for word in name_words(duration) if word.removesuffix("s") in _UNITS
-    ]
-    return Spells(data, times, ended, units[0] if units else f'units of "{duration}"')
+        left = means_leaving(values[0], target) if event is None else event.casefold() == values[0].casefold()
+        return Spells(data, times, np.full(len(data), bool(left)), unit)
+    flags, name = event_flags(data[target], _leaving(values, target) if event is None else event)
+    return Spells(data, times, flags == 1, unit, leaving=f"{target} = {label(name)}")
 
 
-def _not_a_no(values: set[str], target: str) -> str:
-    """Of a no and one other value, the other. The rarer would be a guess that can turn every curve over."""
-    if len(values) != 2 or len(others := values - {"0", "false", "no", "n"}) != 1:
-        raise SheetminerError(
-            f'Say in `event` which value of "{target}" means having left.', option="event", column=target
-        )
-    return others.pop()
+def _leaving(values: list[str], target: str) -> str:
+    """The value that means having left. The rarer would be a guess that can turn every curve over."""
+    meanings = [means_leaving(one, target) for one in values]
+    if len(values) == 2 and meanings[0] != meanings[1] and "2" not in values:
+        return values[meanings.index(True) if True in meanings else meanings.index(None)]
+    stake = "The other choice would turn every curve over."
+    raise which_label(target, values, "event", "means having left", stake)
 
 
 def _from_dates(data: Dataset, start: str, end: str, given: datetime | None) -> Spells:

@@ -19,7 +19,6 @@ from sheetminer.core.progress import track
 from sheetminer.core.result import Result
 from sheetminer.core.words import listing
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_measure
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.models.comparison import BlendFlag, CompareOptions
@@ -110,9 +109,9 @@ def _exploration(data: Dataset, prepared: PreparedInputs, checks: Table) -> list
     target, strongest = prepared.problem.target.name, prepared.funnel.having(SUSPECT, KEPT)
     columns = profile_table("columns", "Columns", [profile(data[name]) for name in data.columns])
     charted = list(dict.fromkeys([target, *prepared.dates, *strongest]))[:_MOST_CHARTS]
-    distributions = distribution_charts(prepared.problem.data.frame[charted])
+    distributions = distribution_charts(prepared.problem.data.frame[charted], data.schema)
     sheets = [quality_sheet(checks), Sheet("Distributions", [columns, *distributions])]
-    measures = [name for name in (target, *strongest) if is_measure(prepared.problem.data[name])][
+    measures = [name for name in (target, *strongest) if prepared.problem.data.meaning(name).is_measure][
         :_MOST_CORRELATED
     ]
     if len(measures) > 1:

@@ -13,7 +13,6 @@ from sheetminer.core.kinds import ColumnKind, kind_of
 from sheetminer.core.words import quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.data.partitions import TRAINING
-from sheetminer.data.roles import is_category
 from sheetminer.models.base import Learner
 from sheetminer.models.options import ModelOptions
 from sheetminer.models.training import Problem, holdout_for, problem_of
@@ -50,13 +49,13 @@ def prepare_inputs(data: Dataset, options: ModelOptions) -> PreparedInputs:
     data, learning = replace(first.data, notes=data.notes), first.parts == TRAINING
     raw, named = list(dict.fromkeys(one.column for one in first.x.inputs)), options.categorical or []
     dates = [name for name in raw if kind_of(data[name]) is ColumnKind.DATE and name not in named]
-    categories = [name for name in raw if name in named or is_category(data[name])]
+    categories = [name for name in raw if name in named or data.meaning(name).is_category]
     steps, unsuited = _derive(data.take(learning), dates, categories)
     replaced = {name for step in steps for name in step.needs} | set(unsuited)
     inputs = [name for name in raw if name not in replaced] + [name for step in steps for name in step.makes]
     made = apply_steps(data, steps, keep=True)
     training = made.take(learning)
-    categories = [name for name in inputs if name in named or is_category(made[name])]
+    categories = [name for name in inputs if name in named or made.meaning(name).is_category]
     if not inputs:
         raise SheetminerError(
             f"No column can serve as an input. {' '.join(unsuited.values())}", option="inputs"
@@ -73,7 +72,7 @@ def prepare_inputs(data: Dataset, options: ModelOptions) -> PreparedInputs:
     _keep_weak_inputs(funnel, training.frame)
     if options.inputs is None:
         used = (*raw, options.target, options.partition, options.weights, holdout.group_label)
-        funnel.list_non_inputs(training.frame[[name for name in data.columns if name not in used]])
+        funnel.list_non_inputs(training, [name for name in data.columns if name not in used])
     if holdout.group_label:
         funnel.decide(holdout.group_label, fates.NOT_AN_INPUT, "It names the groups.")
     for name, why in unsuited.items():

@@ -10,7 +10,6 @@ from sheetminer.core.blocks import PERCENT, Table
 from sheetminer.core.kinds import ColumnKind, kind_of, label, numbers
 from sheetminer.core.words import number, percent
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_category, why_not_an_input
 from sheetminer.preprocessing.spatial import NearestCentre
 from sheetminer.stats.chance import FALSE_ALARMS
 
@@ -47,11 +46,11 @@ def other_columns(data: Dataset, step: NearestCentre, labels: Ints) -> tuple[Tab
         for name in data.columns
         if name not in step.needs
         and kind_of(data[name]) is not ColumnKind.DATE
-        and not why_not_an_input(data[name])
+        and not data.why_not_an_input(name)
     ]
     records, shares = [], []
     for name in others[:_MOST_COLUMNS]:
-        for measure, values, is_share in _measures(data[name]):
+        for measure, values, is_share in _measures(data[name], data.meaning(name).is_category):
             grouped = pd.Series(values).groupby(labels)
             means, sizes, overall = grouped.mean(), grouped.count(), np.nanmean(values)
             total, rows, groups = np.nansum((values - overall) ** 2), sizes.sum(), (sizes > 0).sum()
@@ -99,9 +98,9 @@ def other_columns(data: Dataset, step: NearestCentre, labels: Ints) -> tuple[Tab
     ), remarks
 
 
-def _measures(column: pd.Series) -> Iterator[tuple[str, Floats, bool]]:
+def _measures(column: pd.Series, is_category: bool) -> Iterator[tuple[str, Floats, bool]]:
     """A number's values, or for each common level a 1 where a row has it."""
-    if not is_category(column):
+    if not is_category:
         yield "mean", numbers(column), False
         return
     for level in column.value_counts().sort_index().nlargest(_MOST_LEVELS).index:

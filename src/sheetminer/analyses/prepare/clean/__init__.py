@@ -11,7 +11,7 @@ from sheetminer.analyses.shared.options import (
     Rule,
     outlier_rule_text,
 )
-from sheetminer.analyses.shared.steps import apply_steps, choose_columns, fitting_note
+from sheetminer.analyses.shared.steps import apply_steps, choose_columns, fitting_note, is_measure
 from sheetminer.analyses.shared.tables import data_sheet
 from sheetminer.core.blocks import PLAIN, Sheet, Table
 from sheetminer.core.errors import SheetminerError
@@ -19,7 +19,6 @@ from sheetminer.core.options import Choice, Columns, Flag, PerColumn
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, percent, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_measure
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 
@@ -106,7 +105,7 @@ def clean(
     work = Cleaning(data, remove_held_out)
     training = data.take(work.training)
     blanks = blank_rules(
-        data, choose_columns(training, inputs, [target], lambda _: True), missing, fill or {}
+        data, choose_columns(training, inputs, [target], lambda *_: True), missing, fill or {}
     )
     if duplicates or key:
         work.drop_duplicates(key or data.columns)
@@ -116,7 +115,9 @@ def clean(
         work.drop_blanks(name)
     if outliers != "keep":
         measures = [
-            name for name in choose_columns(training, inputs, [target], is_measure) if is_measure(data[name])
+            name
+            for name in choose_columns(training, inputs, [target], is_measure)
+            if data.meaning(name).is_measure
         ]
         amounts = [name for name in measures if training[name].nunique() > 2]
         work.treat_outliers(amounts, outliers, rule, reach, repeat)

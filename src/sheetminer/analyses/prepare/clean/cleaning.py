@@ -15,7 +15,6 @@ from sheetminer.core.kinds import ColumnKind, kind_of, label, levels, numbers
 from sheetminer.core.options import Flag, Number
 from sheetminer.core.words import quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_measure
 from sheetminer.preprocessing.cleaning import UNBOUNDED, BlankInvalid, Bounded, Cap, Fill, FlagOutlier
 from sheetminer.preprocessing.step import Step
 from sheetminer.stats.summaries import outlier_limits, summarise
@@ -79,7 +78,7 @@ class Cleaning:
 
     def fill(self, name: str, how: str) -> None:
         column = self.columns[name]
-        value = _fill_value(column[self.training & self.kept], how)
+        value = _fill_value(column[self.training & self.kept], how, self.data.meaning(name).is_measure)
         if value is None:
             self.data.note(f'"{name}" has no value to learn from, so its blanks were not filled.')
             return
@@ -164,7 +163,7 @@ def blank_rules(
     return rules | {name: how.casefold() if how.casefold() in words else how for name, how in given.items()}
 
 
-def _fill_value(training: pd.Series, how: str) -> bool | float | str | None:
+def _fill_value(training: pd.Series, how: str, is_measure: bool) -> bool | float | str | None:
     kind = kind_of(training)
     if kind is ColumnKind.DATE:
         raise SheetminerError(
@@ -174,9 +173,7 @@ def _fill_value(training: pd.Series, how: str) -> bool | float | str | None:
         )
     if how == "fill":
         # The median of a 0/1 column may be 0.5, which means nothing.
-        is_amount = (
-            kind is ColumnKind.NUMBER and is_measure(training) and not training.dropna().isin((0, 1)).all()
-        )
+        is_amount = kind is ColumnKind.NUMBER and is_measure and not training.dropna().isin((0, 1)).all()
         how = "median" if is_amount else "mode"
     if how in ("mean", "median", "mode") and training.isna().all():
         return None

@@ -77,7 +77,7 @@ def select(
     chosen = training.inputs(inputs, besides)
     if inputs is None:
         funnel.list_non_inputs(
-            training.frame[[name for name in data.columns if name not in (*chosen, *roles, target)]]
+            training, [name for name in data.columns if name not in (*chosen, *roles, target)]
         )
     survivors = funnel.having(fates.KEPT)
     # A date is judged by its parts, and stays whole if any of them does.

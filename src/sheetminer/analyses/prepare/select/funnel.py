@@ -1,7 +1,7 @@
 """The screening funnel: each input's figures against the target, and the first test that it fails."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -17,7 +17,7 @@ from sheetminer.core.options import Number, Share
 from sheetminer.core.parameters import Options
 from sheetminer.core.progress import track
 from sheetminer.core.words import number, percent
-from sheetminer.data.roles import why_not_an_input
+from sheetminer.data.dataset import Dataset
 from sheetminer.models.base import Training
 from sheetminer.models.strength import leaks, strengths
 from sheetminer.models.target import Target
@@ -75,10 +75,10 @@ class Funnel:
     def decide(self, name: str, fate: str, reason: str) -> None:
         self.records[name] = self.records.get(name, {"column": name}) | {"fate": fate, "reason": reason}
 
-    def list_non_inputs(self, others: pd.DataFrame) -> None:
+    def list_non_inputs(self, data: Dataset, others: Iterable[str]) -> None:
         """Lists the columns that a model does not take by default."""
-        for name, column in others.items():
-            why = why_not_an_input(column) or "made from the same source as the target"
+        for name in others:
+            why = data.why_not_an_input(name) or "made from the same source as the target"
             self.decide(name, NOT_AN_INPUT, f"{why.capitalize()}.")
 
     def _ranked(self) -> list[str]:

@@ -16,17 +16,17 @@ from sheetminer.analyses.shared.steps import (
     apply_steps,
     choose_columns,
     fitting_note,
+    is_measure,
     training_rows,
 )
 from sheetminer.analyses.shared.tables import data_sheet
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, describe_event, event_flags, kind_of
+from sheetminer.core.kinds import ColumnKind, describe_event, kind_of
 from sheetminer.core.options import Choice, Choices, Column, Columns, Event, Flag, Share, Text
 from sheetminer.core.parameters import Options
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, percent, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.data.roles import is_category, is_measure, why_not_an_input
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.models.options import Categorical
@@ -34,6 +34,7 @@ from sheetminer.models.target import CLASSIFY
 from sheetminer.preprocessing.breaks import parse_cuts
 from sheetminer.preprocessing.coding import WoeCode
 from sheetminer.preprocessing.step import Step
+from sheetminer.schema.labels import event_flags
 from sheetminer.stats.summaries import equal_count_cuts, equal_width_cuts
 from sheetminer.stats.woe import MIN_SHARE
 
@@ -41,22 +42,26 @@ _DEFAULT_BINS = 5
 _RARE = 0.01
 
 
-def _is_amount(column: pd.Series) -> bool:
-    return is_measure(column) and column.nunique() > 2
+def _is_amount(data: Dataset, name: str) -> bool:
+    return is_measure(data, name) and data[name].nunique() > 2
 
 
-def _is_date(column: pd.Series) -> bool:
-    return kind_of(column) is ColumnKind.DATE
+def _is_date(data: Dataset, name: str) -> bool:
+    return kind_of(data[name]) is ColumnKind.DATE
 
 
-def _is_input(column: pd.Series) -> bool:
-    return not _is_date(column) and why_not_an_input(column) is None
+def _is_category(data: Dataset, name: str) -> bool:
+    return data.meaning(name).is_category
+
+
+def _is_input(data: Dataset, name: str) -> bool:
+    return not _is_date(data, name) and data.why_not_an_input(name) is None
 
 
 @dataclass(frozen=True)
 class Method:
     done: str
-    suits: Callable[[pd.Series], bool]
+    suits: Callable[[Dataset, str], bool]
     takes: str
     options: tuple[str, ...] = ()
 
@@ -70,9 +75,12 @@ _METHODS = {
     "equal_count": Method("Cut into bins of equal count", _is_amount, _AMOUNTS, ("bins",)),
     "edges": Method("Cut at the edges that were given", _is_amount, _AMOUNTS, ("bins",)),
     "dummies": Method(
-        "Turned into dummies", lambda one: is_category(one) and _is_input(one), "categories", ("drop_first",)
+        "Turned into dummies",
+        lambda *one: _is_category(*one) and _is_input(*one),
+        "categories",
+        ("drop_first",),
     ),
-    "pool": Method("Rare levels pooled", is_category, "categories", ("min_share",)),
+    "pool": Method("Rare levels pooled", _is_category, "categories", ("min_share",)),
     "woe": Method(
         "Coded by weight of evidence",
         _is_input,
@@ -276,7 +284,7 @@ def _fit_columns(training: Dataset, columns: list[str], fit: Fitter, named: bool
 
 
 def _woe(data: Dataset, columns: list[str], target: str, settings: Settings) -> tuple[list[Step], str]:
-    if dates := [name for name in columns if _is_date(data[name])]:
+    if dates := [name for name in columns if _is_date(data, name)]:
         raise SheetminerError(
             f'"{dates[0]}" holds dates. Transform it by date_parts first, and code those.',
             option="inputs",
@@ -285,7 +293,10 @@ def _woe(data: Dataset, columns: list[str], target: str, settings: Settings) -> 
     learning, namer = training_rows(data), ColumnNamer(data)
     flags, event = event_flags(data[target], settings.event)
     share = MIN_SHARE if settings.min_share is None else settings.min_share
-    categories = [*(settings.categorical or ()), *(name for name in columns if is_category(data[name]))]
+    categories = [
+        *(settings.categorical or ()),
+        *(name for name in columns if data.meaning(name).is_category),
+    ]
     fitted = Binning(settings.bins, settings.monotone, share).fit(
         data.frame.loc[learning, columns], flags[learning] == 1, categories
     )

@@ -93,7 +93,10 @@ def forecast(
     if len(parts) and flags:
         found = _with_nothing_planned(found, sorted(flags), horizon)
     days = public_holidays(holidays, longest, horizon, data.note) if holidays else {}
-    request = Request(value, horizon, settings, confidence, inputs, flags, days, options.season != 1)
+    is_level = data.meaning(value).adds_up is False
+    request = Request(
+        value, horizon, settings, confidence, inputs, flags, days, options.season != 1, is_level
+    )
     if found.keys.shape[1]:
         return report_many(found, request, parts, time, scheduler)
     return report_one(found.lines[0], request, parts, time)

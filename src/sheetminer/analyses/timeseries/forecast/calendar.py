@@ -18,7 +18,7 @@ Holidays: TypeAlias = Mapping[str, Array]
 _DAY = np.timedelta64(1, "D")
 _YEAR_DAYS, _MOST_WAVES = 365.2425, 24
 _STEPS_TO_AVERAGE = 840
-_ODD, _NEARLY_ALL = 3, 0.6
+_ODD, _NEARLY_ALL, _QUIET = 3, 0.6, 0.9
 _FEWEST_VALUES, _MOST_VALUES = 2_000, 9_000
 
 
@@ -58,6 +58,24 @@ def holiday_columns(holidays: Holidays, line: Timeline, horizon: int) -> dict[st
         if column.any():
             columns[name] = column
     return columns
+
+
+def on_working_days(columns: dict[str, Floats], line: Timeline, y: Floats, horizon: int) -> dict[str, Floats]:
+    """Each holiday counts only as far as its day is a working one. A quiet Sunday has little left to lose."""
+    if not (columns and is_daily_or_finer(line)):
+        return columns
+    weekdays = np.asarray(pd.DatetimeIndex(line.times(horizon)).day_of_week)
+    usual = pd.Series(y).groupby(weekdays[: len(y)]).mean().reindex(range(7))
+    quietest, working = usual.min(), usual.median()
+    if not 0 <= quietest < _QUIET * working:
+        return columns
+    weights = (
+        ((usual - quietest) / (working - quietest)).where(usual < _QUIET * working, 1).to_numpy()[weekdays]
+    )
+    # One that is always on a quiet day, as Easter Sunday is, has an effect of its own there.
+    return {
+        name: marks * weights if weights[marks > 0].max() == 1 else marks for name, marks in columns.items()
+    }
 
 
 def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mask) -> Mask:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sheetminer.analyses.shared.marks import means_no, means_yes
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, is_numeric, kind_of, label, numbers
 from sheetminer.data.dataset import Dataset
+from sheetminer.schema.labels import means_ordinary, means_yes
 
 _MOST_LEVELS = 40
 
@@ -40,7 +40,7 @@ def _flags(column: pd.Series) -> dict[str, np.ndarray]:
             option="inputs",
             column=name,
         )
-    marks = [one for one in sizes.index if not means_no(one)]
+    marks = [one for one in sizes.index if not means_ordinary(one)]
     if all(map(means_yes, marks)):
         return {name: labels.isin(marks).to_numpy(float)}
     # With no label for an ordinary period, the commonest is one.

@@ -7,7 +7,6 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from sheetminer.analyses.shared.amounts import adds_up
 from sheetminer.analyses.timeseries.forecast import calendar
 from sheetminer.analyses.timeseries.forecast.public_holidays import with_days_in_lieu
 from sheetminer.analyses.timeseries.gaps import closures, interpolated
@@ -50,6 +49,8 @@ class Request:
     """The inputs that are yes or no."""
     holidays: calendar.Holidays = field(default_factory=dict)
     long_seasons: bool = True
+    is_level: bool = False
+    """The value is a price, a rate or a stock, so a day with no row is not a day of zero."""
     whole: Floats | None = None
     """The latest past of all the series together, leaving out any that are younger than that."""
 
@@ -156,7 +157,7 @@ def _closed(line: Timeline, request: Request) -> tuple[Mask, Mask]:
     y = line.values[request.value].to_numpy()
     possible = bool(y.min() >= 0)
     seasonal, dated = closures((y == 0) & possible, line.times(request.horizon), line.freq, line.season)
-    if possible and adds_up(request.value) is not False:
+    if possible and not request.is_level:
         dated |= calendar.closed_holidays(request.holidays, line, request.horizon, (y == 0) | line.absent)
     return seasonal, dated
 
@@ -190,9 +191,10 @@ def _drivers(line: Timeline, request: Request) -> tuple[Drivers, dict[str, Float
             )
             guess = own.at(len(past), STRUCTURAL, horizon)
             inputs[name], unplanned[name] = np.r_[past, guess.forecast], guess.spread
+    holidays = calendar.holiday_columns(request.holidays, line, horizon)
     return Drivers(
         inputs,
-        calendar.holiday_columns(request.holidays, line, horizon),
+        calendar.on_working_days(holidays, line, line.values[request.value].to_numpy(), horizon),
         calendar.long_seasons(line, horizon) if request.long_seasons else (),
         calendar.values_to_learn_from(line, request.holidays),
         _shared_seasons(line, request),

@@ -156,8 +156,8 @@ def irregularities(line: Timeline, request: Request, found: Projection) -> Itera
         ]
         named += [f"{len(odd) - len(worst)} more"] if len(odd) > len(worst) else []
         yield (
-            f"Taken as a one-off shock, and not repeated: {listing(named)}. To plan for a promotion or a "
-            "holiday, set `inputs` or `holidays`."
+            f"Taken as a one-off shock, and not repeated: {listing(named)}. To plan for a promotion"
+            + (", set `inputs`." if request.holidays else " or a holiday, set `inputs` or `holidays`.")
         )
     if found.shocks and found.shocks.unsettled:
         yield (

@@ -1,0 +1,1 @@
+"""What each column and label means. Nothing outside this package looks at their words."""

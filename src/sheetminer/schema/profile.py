@@ -1,0 +1,105 @@
+"""The facts about a column that the rules ask for, each worked out only if one does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sheetminer.core.arrays import Floats, Ints
+from sheetminer.core.kinds import ColumnKind, is_whole, kind_of
+from sheetminer.schema.words import Name, name_of
+from sheetminer.stats.sentinels import find_sentinels
+
+_FIRST_LOOK = 1_000
+_MOST_REPEATED = 0.01
+_EXPECTED_REPEATS = 5
+_LONG_NUMBER, _EVEN_WITHIN = 100_000, 1.4
+_LOW_CODE = -7
+_FEWEST_PERIODS, _HOVER = 20, 0.05
+
+
+@dataclass(frozen=True)
+class Profile:
+    column: pd.Series
+    in_time: Callable[[], Ints | None]
+    """The rows in order of time, if the table has a row for each date."""
+    neighbours: int = 0
+    """How many other columns the table has."""
+
+    @cached_property
+    def name(self) -> Name:
+        return name_of(str(self.column.name))
+
+    @cached_property
+    def kind(self) -> ColumnKind:
+        return kind_of(self.column)
+
+    @cached_property
+    def present(self) -> pd.Series:
+        return self.column.dropna() if self.column.hasnans else self.column
+
+    @cached_property
+    def sample(self) -> pd.Series:
+        return self.present.iloc[:_FIRST_LOOK]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return is_whole(self.sample) and is_whole(self.present)
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(self.present.unique())
+
+    @cached_property
+    def is_near_unique(self) -> bool:
+        allowed = _MOST_REPEATED * len(self.present)
+        if (
+            len(self.present) <= max(2, len(self.column) / 2)
+            or len(self.sample) - self.sample.nunique() > allowed
+        ):
+            return False
+        return len(self.present) - self.distinct <= allowed
+
+    @cached_property
+    def values(self) -> Floats:
+        return self.present.to_numpy(float)
+
+    @property
+    def is_too_dense_to_measure(self) -> bool:
+        """Whether amounts that lay so close together would repeat far more often than these do."""
+        span = float(np.ptp(self.values)) + 1
+        expected = min(len(self.values) ** 2 / 2 / span, len(self.values) / 3)
+        return bool(expected >= _EXPECTED_REPEATS * (1 + len(self.values) - self.distinct))
+
+    @property
+    def counts_up(self) -> bool:
+        return bool((np.diff(self.values) == 1).all())
+
+    @property
+    def is_drawn_at_random(self) -> bool:
+        """Whether they are long numbers of one length that are spread evenly, as real amounts never are."""
+        ordered = np.sort(self.values)
+        if ordered[0] < _LONG_NUMBER or len(str(int(ordered[0]))) != len(str(int(ordered[-1]))):
+            return False
+        gaps = (ordered - ordered[0]) / np.ptp(ordered) - np.linspace(0, 1, len(ordered))
+        return bool(np.abs(gaps).max() * np.sqrt(len(ordered)) < _EVEN_WITHIN)
+
+    @property
+    def hovers(self) -> bool:
+        """Whether it changes little from one date to the next."""
+        if (rows := self.in_time()) is None:
+            return False
+        series = self.column.iloc[rows].dropna().to_numpy(float)
+        if len(series) < _FEWEST_PERIODS or not np.isfinite(series).all():
+            return False
+        return bool(np.median(np.abs(np.diff(series))) < _HOVER * np.median(np.abs(series)))
+
+    @property
+    def missing_codes(self) -> tuple[float, ...]:
+        """Only low ones. A high one such as 99999 often means "at least this", which is a value."""
+        if not len(self.values) or self.values.min() > _LOW_CODE:
+            return ()
+        distinct, counts = np.unique(self.values, return_counts=True)
+        return tuple(code for code in find_sentinels(distinct, counts.astype(float)) if code < 0)

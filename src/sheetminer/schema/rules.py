@@ -1,0 +1,182 @@
+"""The rules that give a column its role. The first that applies has its way."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sheetminer.core.kinds import ColumnKind
+from sheetminer.schema.labels import known_order
+from sheetminer.schema.meaning import MEASURES, Meaning, Role
+from sheetminer.schema.parts import CALENDAR, PARTS
+from sheetminer.schema.profile import Profile
+from sheetminer.schema.words import Name
+
+_AMOUNTS = ("amount", "money", "quantity", "cost", "cogs", "profit", "count", "orders")
+_WHO = ("customer", "person", "subject", "order", "row")
+_NO_HEADING = ("Column 1", "Unnamed: 0")
+"""What the reader and pandas call the row numbers that were written under a blank heading."""
+_FEW_LEVELS, _MOST_ORDERED_LEVELS = 10, 24
+_ROWS_TO_JUDGE_BY_VALUES = 50
+_WORDS_OF_PROSE = 5
+
+
+def _adds_up(name: Name) -> bool | None:
+    name = name.without("per_period")
+    if (
+        name.has("level")
+        or (name.has("price") and not name.has("total"))
+        or name.fits("unit money ?currency")
+    ):
+        return False
+    # Value, in any language, may be either.
+    return True if name.has("price", *_AMOUNTS) and not name.fits("value") else None
+
+
+def _is_labelled(one: Profile) -> bool:
+    """Whether its name says that its numbers are labels, as Customer No and Product Code do."""
+    name = one.name
+    if name.ends_with("id", "sku") or (name.starts_with("id") and not name.ends_with("count")):
+        return True
+    things = ("customer", "person", "subject", "order", "item", "store")
+    if name.fits("|".join(things) + "|sale number"):
+        return True
+    # On its own such a word may head a count or a yes and no, as Member does.
+    return name.fits("customer|person|order|item|store") and (
+        one.is_near_unique or one.distinct > _FEW_LEVELS
+    )
+
+
+def _dates(one: Profile) -> Meaning | None:
+    return Meaning(one.kind, Role.TIME, "It holds dates.") if one.kind is ColumnKind.DATE else None
+
+
+def _flags(one: Profile) -> Meaning | None:
+    return (
+        Meaning(one.kind, Role.CATEGORY, "It holds TRUE and FALSE.") if one.kind is ColumnKind.FLAG else None
+    )
+
+
+def _customers_orders_and_items(one: Profile) -> Meaning | None:
+    for role in (Role.CUSTOMER, Role.ORDER, Role.ITEM):
+        if one.name.fits(*PARTS[role]) and (
+            one.kind is ColumnKind.TEXT or (one.is_whole and _is_labelled(one))
+        ):
+            return Meaning(one.kind, role, f"Its name says that it is the {role}.", one.is_near_unique)
+    return None
+
+
+def _prose(one: Profile) -> Meaning | None:
+    if one.kind is not ColumnKind.TEXT or one.sample.nunique() <= _FEW_LEVELS:
+        return None
+    if one.sample.astype("str").str.count(" ").mean() + 1 < _WORDS_OF_PROSE:
+        return None
+    return Meaning(one.kind, Role.TEXT, "It holds sentences.", one.is_near_unique)
+
+
+def _labels_with_an_order(one: Profile) -> Meaning | None:
+    if one.kind is not ColumnKind.TEXT or one.sample.nunique() > _MOST_ORDERED_LEVELS:
+        return None
+    if one.distinct > _MOST_ORDERED_LEVELS or not (
+        found := known_order(list(map(str, one.present.unique())))
+    ):
+        return None
+    return Meaning(
+        one.kind, Role.ORDERED, f"Its labels are {found[0]}.", one.is_near_unique, order=tuple(found[1])
+    )
+
+
+def _other_text(one: Profile) -> Meaning | None:
+    if one.kind is not ColumnKind.TEXT:
+        return None
+    if one.is_near_unique:
+        return Meaning(one.kind, Role.ID, "Each row has its own label.", identifies=True)
+    return Meaning(one.kind, Role.CATEGORY, "It holds labels.")
+
+
+def _parts_of_a_date(one: Profile) -> Meaning | None:
+    for part, (pattern, low, high) in CALENDAR.items():
+        if one.name.fits(pattern) and one.is_whole and one.present.between(low, high).all():
+            return Meaning(one.kind, Role.TIME, f"Its name and its numbers are those of a {part}.")
+    if one.name.fits("period", "date") and one.is_whole:
+        return Meaning(one.kind, Role.TIME, "Its name says that it counts periods.")
+    return None
+
+
+def _named_ids(one: Profile) -> Meaning | None:
+    name = one.name
+    named = (
+        name.ends_with("number", "row") or name.fits("|".join(_WHO)) or (one.is_whole and _is_labelled(one))
+    )
+    if named and one.is_whole and one.is_near_unique:
+        why = "Its name says so, and each row has its own number."
+        return Meaning(one.kind, Role.ID, why, identifies=True, in_doubt=not _is_labelled(one))
+    return None
+
+
+def _codes(one: Profile) -> Meaning | None:
+    if one.is_whole and _is_labelled(one):
+        return Meaning(one.kind, Role.CATEGORY, "Its name says that its numbers are codes.")
+    return None
+
+
+def _named_measures(one: Profile) -> Meaning | None:
+    if (adds := _adds_up(one.name)) is None:
+        return None
+    if adds:
+        return Meaning(one.kind, Role.AMOUNT, "Its name is that of something that adds up.")
+    return Meaning(one.kind, Role.LEVEL, "Its name is that of a price, a rate or a stock.")
+
+
+def _unnamed_ids(one: Profile) -> Meaning | None:
+    unheaded = one.column.name in _NO_HEADING
+    # In a table of x and y alone, a count from 1 is one of the two.
+    may_be = len(one.present) >= _ROWS_TO_JUDGE_BY_VALUES and one.neighbours > 1
+    if not (unheaded or may_be) or one.name.has("time", *CALENDAR):
+        return None
+    if (
+        one.is_whole
+        and one.is_near_unique
+        and (one.counts_up or one.is_too_dense_to_measure or one.is_drawn_at_random)
+    ):
+        why = "Each row has its own whole number, and they are not spread as measurements are."
+        return Meaning(one.kind, Role.ID, why, identifies=True, in_doubt=True)
+    return None
+
+
+def _hovering_numbers(one: Profile) -> Meaning | None:
+    if one.hovers:
+        return Meaning(one.kind, Role.LEVEL, "It changes little from one date to the next.", in_doubt=True)
+    return None
+
+
+RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
+    _dates,
+    _flags,
+    _customers_orders_and_items,
+    _labels_with_an_order,
+    _prose,
+    _other_text,
+    _parts_of_a_date,
+    _named_ids,
+    _codes,
+    _named_measures,
+    _unnamed_ids,
+    _hovering_numbers,
+)
+
+
+def judged(one: Profile) -> Meaning:
+    found = next(
+        filter(None, (rule(one) for rule in RULES)), Meaning(one.kind, Role.NUMBER, "It holds numbers.")
+    )
+    return replace(found, codes=one.missing_codes) if found.role in MEASURES else found
+
+
+def as_given(one: Profile, role: Role) -> Meaning:
+    """The user's role, which leaves no number to be taken for a missing-value code."""
+    labels_rows = role is Role.ID or (
+        role in (Role.CUSTOMER, Role.ORDER, Role.ITEM, Role.TEXT) and one.is_near_unique
+    )
+    order: tuple[str, ...] = ()
+    if role is Role.ORDERED and one.kind is ColumnKind.TEXT:
+        order = judged(one).order or tuple(map(str, one.present.unique()))
+    return Meaning(one.kind, role, "You said so.", labels_rows, order=order)

@@ -1,0 +1,153 @@
+"""Looks names and labels up in words.toml."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+Senses = frozenset[str]
+"""All that one word can stand for. Empty for a word that is not known."""
+_COMPOUNDING = ("de", "nl", "ja", "zh")
+_WITH_PLURALS = ("amount", "level", "money", "price", "quantity", "profit", "count")
+_LINKS = ("", "s", "n", "en", "es", "e")
+"""What German and Dutch put between the parts of a compound."""
+_SHORTEST_HEAD, _LONGEST_PHRASE, _LONGEST_NAME = 5, 4, 80
+_EASTERN = "\u3005\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_EASTERN}]+|[^\W\d_{_EASTERN}]+|\d+|[#%°]")
+_CAMEL = re.compile(r"(?<=[a-zà-ÿ])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+
+
+def plain(text: str) -> str:
+    """Without case or Western accents, and with single spaces in place of dashes and underscores."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+    return " ".join(re.sub(r"(?<=\w)[-_.]", " ", unicodedata.normalize("NFC", bare)).split())
+
+
+def is_eastern(text: str) -> bool:
+    """Whether it starts in a script that has no spaces between its words."""
+    return bool(re.match(f"[{_EASTERN}]", text))
+
+
+@cache
+def _file() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
+
+
+def _entries(text: str) -> list[str]:
+    return plain(text).split(", ")
+
+
+@cache
+def labels_for(sense: str) -> frozenset[str]:
+    return frozenset(entry for text in _file()["labels"][sense].values() for entry in _entries(text))
+
+
+@cache
+def orders() -> list[tuple[str, dict[str, int]]]:
+    """Each known order in each language: what it is of, and each spelling's place."""
+    return [
+        (subject, {one: at for at, level in enumerate(_entries(text)) for one in level.split("|")})
+        for subject, languages in _file()["orders"].items()
+        for text in languages.values()
+    ]
+
+
+@dataclass(frozen=True)
+class _Lexicon:
+    words: dict[str, Senses]
+    heads: frozenset[str]
+    """Those that may end a compound whose start is unknown."""
+
+
+@cache
+def _lexicon() -> _Lexicon:
+    senses, heads = defaultdict[str, set[str]](set), set[str]()
+    for sense, languages in _file()["names"].items():
+        for language, text in languages.items():
+            for word in (" ".join(_TOKEN.findall(entry)) for entry in _entries(text)):
+                senses[word].add(sense)
+                if language == "en" and sense in _WITH_PLURALS:
+                    senses[f"{word}s"].add(sense)
+                if language in _COMPOUNDING and (is_eastern(word) or len(word) >= _SHORTEST_HEAD):
+                    heads.add(word)
+    return _Lexicon({word: frozenset(found) for word, found in senses.items()}, frozenset(heads))
+
+
+@dataclass(frozen=True)
+class Name:
+    """A column's name, as what each of its words stands for."""
+
+    words: tuple[Senses, ...]
+
+    def has(self, *senses: str) -> bool:
+        return any(not word.isdisjoint(senses) for word in self.words)
+
+    def starts_with(self, *senses: str) -> bool:
+        return Name(self.words[:1]).has(*senses)
+
+    def ends_with(self, *senses: str) -> bool:
+        return Name(self.words[-1:]).has(*senses)
+
+    def without(self, *senses: str) -> "Name":
+        return Name(tuple(word for word in self.words if word.isdisjoint(senses)))
+
+    def fits(self, *patterns: str) -> bool:
+        """Whether it is made of a pattern's parts and nothing else, in any order, as languages differ.
+
+        In "order|sale date ?time", a bar parts alternatives and a question mark makes a part optional.
+        """
+        return any(
+            all(self.has(*part) for part in needed) and not self.without(*allowed).words
+            for needed, allowed in map(_parts, patterns)
+        )
+
+
+@cache
+def _parts(pattern: str) -> tuple[list[list[str]], list[str]]:
+    needed = [part.split("|") for part in pattern.split() if not part.startswith("?")]
+    return needed, re.findall(r"\w+", pattern)
+
+
+@lru_cache(maxsize=4096)
+def name_of(text: str) -> Name:
+    tokens = _TOKEN.findall(plain(_CAMEL.sub(" ", text[:_LONGEST_NAME])))
+    return Name(tuple(word for word in _senses(tokens) if word != {"filler"}))
+
+
+def _senses(tokens: Sequence[str]) -> Iterator[Senses]:
+    known, at = _lexicon().words, 0
+    while at < len(tokens):
+        sizes = range(min(_LONGEST_PHRASE, len(tokens) - at), 0, -1)
+        if size := next((size for size in sizes if " ".join(tokens[at : at + size]) in known), 0):
+            yield known[" ".join(tokens[at : at + size])]
+        else:
+            yield from _compound(tokens[at])
+        at += size or 1
+
+
+def _compound(token: str) -> list[Senses]:
+    """The known words that it is made of, or else an unknown one and any known one that ends it."""
+    if (whole := _split(token)) is not None:
+        return whole
+    heads = (token[at:] for at in range(1, len(token)) if token[at:] in _lexicon().heads)
+    return [frozenset(), *(_lexicon().words[head] for head in [next(heads, "")] if head)]
+
+
+@lru_cache(maxsize=4096)
+def _split(token: str) -> list[Senses] | None:
+    known = _lexicon().words
+    # Short words would be found in anything, as "an" and "id" are in "anid", so only a few may end one.
+    shortest = 1 if is_eastern(token) else 4
+    if token in known:
+        return [known[token]] if len(token) >= shortest or known[token] & {"id", "number"} else None
+    for cut in range(len(token) - 1, shortest - 1, -1):
+        for link in _LINKS if token[:cut] in known else ():
+            rest = token[cut + len(link) :]
+            if token.startswith(link, cut) and len(rest) >= min(2, shortest) and (more := _split(rest)):
+                return [known[token[:cut]], *more]
+    return None

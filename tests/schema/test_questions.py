@@ -1,0 +1,137 @@
+"""Where a label decides the answer, an unmistakable word settles it, and anything less is asked."""
+
+import io
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sheetminer as sm
+from sheetminer.cli import main
+
+RANDOM = np.random.default_rng(0)
+TREATED = np.arange(1_200) % 2 == 0
+BOUGHT = RANDOM.random(1_200) < 0.2 + 0.2 * TREATED
+GAIN = 100 * (BOUGHT[TREATED].mean() - BOUGHT[~TREATED].mean())
+RETAIL = sm.sample("retail", 2_500)
+
+
+def trial(control, offer, no="no", yes="yes"):
+    arms, bought = np.where(TREATED, offer, control), np.where(BOUGHT, yes, no)
+    return pd.DataFrame({"Age": np.arange(1_200) % 47, "Arm": arms, "Bought": bought})
+
+
+def asked(analysis, *data, **options):
+    with pytest.raises(sm.SheetminerError) as caught:
+        analysis(*data, **options)
+    return caught.value.option, sorted(caught.value.choices)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("No offer", "Discount"),
+        ("No E-Mail", "Mens E-Mail"),
+        ("nein", "ja", "nein", "ja"),
+        ("Kontrollgruppe", "Brief"),
+        ("Sans remise", "Remise", "non", "oui"),
+        ("クーポンなし", "クーポン", "いいえ", "はい"),
+        ("对照组", "实验组", "否", "是"),
+    ],
+    ids=ascii,
+)
+def test_an_unmistakable_control_gives_the_right_sign_and_is_named(labels):
+    findings = " ".join(
+        sm.uplift(trial(*labels), target="Bought", treatment="Arm", find_groups=False).findings
+    )
+    assert f"Against {labels[0]}, Arm = {labels[1]} changes" in findings
+    assert f"by {GAIN:.2g} points" in findings
+
+
+@pytest.mark.parametrize("labels", [("Blue", "Green"), ("A", "B"), ("F", "M"), ("No call", "No letter")])
+def test_any_other_control_is_asked_for(labels):
+    assert asked(sm.uplift, trial(*labels), target="Bought", treatment="Arm") == ("control", list(labels))
+
+
+def test_no_money_is_spent_on_a_guess_at_the_response(tmp_path):
+    renewed = np.where(RANDOM.random(600) < np.linspace(0.4, 1, 600), "Renewed", "Not renewed")
+    table, terms = (
+        pd.DataFrame({"Usage": np.linspace(0, 1, 600), "Status": renewed}),
+        {"value": 10, "cost": 7},
+    )
+    model = sm.logistic(table, target="Status").save(tmp_path / "model.xlsx")
+    assert asked(sm.campaign, table, model=model, **terms) == ("event", ["Not renewed", "Renewed"])
+    named = sm.logistic(table, target="Status", event="Renewed")
+    for more in ({}, {"event_rate": 0.6}):
+        right = sm.campaign(table, model=named, **terms, **more).tables["list"]
+        found = sm.campaign(table, model=model, event="Renewed", **terms, **more).tables["list"]
+        assert found["row"].tolist() == right["row"].tolist() == list(range(600, 600 - len(right), -1))
+        assert found["probability"].tolist() == pytest.approx(right["probability"].tolist())
+
+
+def test_a_denominator_is_asked_for_unless_one_column_is_plainly_it():
+    table = pd.DataFrame(
+        {"Variant": [*"AB"], "Unique visitors": 1_000, "Page views": [3_000, 6_000], "Orders": [100, 150]}
+    )
+    options = {"by": "Variant", "value": "Orders"}
+    assert asked(sm.compare_groups, table, **options) == ("out_of", ["Page views", "Unique visitors"])
+    assert asked(
+        sm.compare_groups,
+        table.set_axis(["Variant", "x", "y", "Orders"], axis=1).drop(columns="y"),
+        **options,
+    )[1] == ["x"]
+    plain = table.drop(columns="Page views").assign(**{"No order": [900, 850]})
+    assert sm.compare_groups(plain, **options).tables["differences"]["difference"][0] == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(
+    ("column", "left", "here"),
+    [("Active", "no", "yes"), ("Aktiv", "nein", "ja"), ("Churned", 1, 0), ("Status", "Cancelled", "Active")],
+)
+def test_who_has_left_is_read_from_the_name_as_well_as_the_label(column, left, here):
+    table = pd.DataFrame({"Days": np.arange(1, 102), column: [left] * 90 + [here] * 11})
+    result = sm.survival(table, duration="Days", target=column)
+    assert result.tables["lifetimes"]["median"][0] == 51
+    assert f"{column} = {left} means having left" in result.findings[0]
+
+
+@pytest.mark.parametrize("nobody", ["Walk-in Customer", "Cash Sale", "0", "Gast", "Front desk"])
+def test_sales_to_nobody_make_no_customer(nobody):
+    column = next(name for name in RETAIL if name.startswith("Customer"))
+    walk_in = RETAIL.index % 5 == 0
+    table, right = (RETAIL.assign(**{column: RETAIL[column].mask(walk_in, mark)}) for mark in (nobody, None))
+    options = {}
+    if nobody == "Front desk":
+        assert asked(sm.rfm, table) == ("no_customer", [nobody, "none"])
+        options = {"no_customer": nobody}
+    pd.testing.assert_frame_equal(
+        sm.rfm(table, **options).tables["segments"], sm.rfm(right).tables["segments"]
+    )
+
+
+def test_full_price_is_no_promotion():
+    table = RETAIL.assign(Promotion=np.where(RETAIL["Date"].dt.day < 8, "Promo", "Full price"))
+    right = table.assign(Promotion=table["Promotion"] == "Promo")
+    pd.testing.assert_frame_equal(sm.clv(table).tables["promotions"], sm.clv(right).tables["promotions"])
+
+
+def test_a_command_asks_at_a_terminal_and_otherwise_prints_what_to_add(tmp_path, monkeypatch, capsys):
+    trial("Old blue", "Green").to_csv(data := tmp_path / "trial.csv", index=False)
+    command = [
+        "uplift",
+        str(data),
+        "--target",
+        "Bought",
+        "--treatment",
+        "Arm",
+        "-o",
+        str(tmp_path / "out.xlsx"),
+    ]
+    assert main(command) == 2
+    assert capsys.readouterr().err.endswith('Add one of these:\n  --control Green\n  --control "Old blue"\n')
+    monkeypatch.setattr(sys, "stdin", io.StringIO("9\n2\n"))
+    for stream in (sys.stdin, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    assert main(command) == 0
+    assert "Against Old blue, Arm = Green" in " ".join(capsys.readouterr().out.split())

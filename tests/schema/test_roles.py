@@ -1,0 +1,159 @@
+"""Each column gets one role, from its name in any of nine languages or from its values."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sheetminer as sm
+from sheetminer.schema.table import Schema
+
+ROWS = 400
+RANDOM = np.random.default_rng(0)
+MEASURED, REPEATED = RANDOM.gamma(3, 40, ROWS).round(2), RANDOM.integers(1_000, 1_060, ROWS)
+BANK = sm.sample("bank", ROWS).drop(columns="ID")
+
+
+def meaning(name, values, **others):
+    frame = pd.DataFrame({name: values, "a": 1, "b": 2, **others})
+    return Schema(frame).meaning(frame[name])
+
+
+@pytest.mark.parametrize(
+    ("role", "values", "names"),
+    [
+        (
+            "amount",
+            MEASURED,
+            "Net sales, UnitsSold, Sales per day, Open orders, TotalPrice, Gesamtpreis, Umsatz",
+        ),
+        (
+            "amount",
+            MEASURED,
+            "Montant HT, Importe, Valor Final, Quantità, Omzet, 売上金額, 销售额, Number of orders",
+        ),
+        (
+            "level",
+            MEASURED,
+            "Sales price, Temp (°C), Margin %, Avg_Order, Close, Cost per click, Inventory, MRR",
+        ),
+        (
+            "level",
+            MEASURED,
+            "Lagerbestand, Preis, Prix unitaire, Precio, Valor Unitário, Voorraad, 単価, 库存",
+        ),
+        ("number", MEASURED, "Value, y, Pages, Separated, Valid, Grid"),
+        (
+            "customer",
+            REPEATED,
+            "Customer, CustomerID, Kundennummer, N° client, ID Cliente, Klantnr, 顧客番号, 客户编号",
+        ),
+        (
+            "order",
+            REPEATED,
+            "Order Ref, InvoiceNo, Bestellnummer, Numéro de commande, Código Venda, 注文番号, 订单号",
+        ),
+        ("item", REPEATED, "SKU, Product Code, Artikelnummer, Codice prodotto, 商品コード"),
+        ("category", REPEATED, "ZIP Code, PLZ, Store ID, Code postal"),
+        ("number", REPEATED % 2, "Member, Customer"),
+    ],
+)
+def test_a_name_gives_the_role(role, values, names):
+    assert {name: meaning(name, values).role for name in names.split(", ")} == dict.fromkeys(
+        names.split(", "), role
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "is_id"),
+    [
+        (np.arange(ROWS) + 7_000, True),
+        (RANDOM.permutation(np.r_[np.arange(ROWS - 1) * 2, 0]), True),
+        (RANDOM.choice(9_000_000, ROWS, replace=False) + 1_000_000, True),
+        (RANDOM.lognormal(12, 0.5, ROWS).round(), False),
+        (RANDOM.normal(500_000, 80_000, ROWS).round(), False),
+    ],
+    ids=["counted", "one repeat", "drawn", "skewed amounts", "normal amounts"],
+)
+def test_a_whole_number_of_its_own_is_an_id_under_any_heading(values, is_id):
+    assert meaning("Zq", values).identifies == is_id
+
+
+@pytest.mark.parametrize("name", ["Order Ref", "Kundennummer", "Policy", "Zq"])
+def test_an_id_gets_no_coefficient_and_no_sum(name):
+    table = BANK.assign(**{name: RANDOM.permutation(ROWS) + 50_000})
+    assert name not in set(sm.logistic(table, target="Personal Loan").tables["coefficients"]["term"])
+    assert sm.summarise(table, values=name).tables["rows"][f"{name} count"].tolist() == [ROWS]
+
+
+@pytest.mark.parametrize("name", ["Subscribers", "MRR", "Employees", "Lagerbestand", "Preis", "Zq"])
+def test_a_level_is_averaged_by_month_or_asked_about(name):
+    days = pd.date_range("2022-01-01", "2024-12-31")
+    table = pd.DataFrame({"Date": days, name: 500 + RANDOM.normal(0, 5, len(days)).round()})
+    if name == "Zq":
+        with pytest.raises(sm.SheetminerError, match="changes little") as question:
+            sm.forecast(table, value=name, frequency="month")
+        assert (question.value.option, question.value.choices[:2]) == ("aggregate", ["sum", "mean"])
+    found = sm.forecast(table, value=name, frequency="month", roles="Zq=level" if name == "Zq" else None)
+    assert found.tables["forecast"]["forecast"][0] == pytest.approx(500, abs=5)
+
+
+def test_a_missing_value_code_is_one_to_every_analysis_and_to_the_stored_model(tmp_path):
+    unknown = np.arange(ROWS) % 10 == 0
+    coded, blank = (BANK.assign(Income=BANK["Income"].mask(unknown, mark)) for mark in (-999, np.nan))
+    model, right = (sm.logistic(table, target="Personal Loan") for table in (coded, blank))
+    pd.testing.assert_frame_equal(model.tables["coefficients"], right.tables["coefficients"])
+    scores = sm.score(coded, model=model.save(tmp_path / "model.xlsx")).tables["scores"]
+    assert scores["probability"].equals(sm.score(blank, model=right).tables["scores"]["probability"])
+    means = [
+        sm.describe(coded, inputs="Income", roles=roles).tables["columns"]["mean"][0]
+        for roles in (None, "Income=level")
+    ]
+    assert means == pytest.approx([blank["Income"].mean(), coded["Income"].mean()])
+    assert "-999 (code)" in sm.woe(coded, target="Personal Loan").tables["bins"]["bin"].tolist()
+
+
+@pytest.mark.parametrize("months", ["January February March April", "Jan Feb Mär Apr", "1月 2月 10月 11月"])
+def test_months_stand_in_the_calendars_order(months):
+    months = months.split()
+    table = pd.DataFrame({"Month": sorted(months) * 2, "Shop": [*"aaaabbbb"], "Sales": 1})
+    assert sm.summarise(table, by="Month").tables["rows"]["Month"].tolist() == months
+    assert list(sm.summarise(table, by="Shop", across="Month").tables["rows"])[2:] == months
+
+
+def test_order_lines_are_understood_in_portuguese_and_beside_a_name_that_only_contains_date():
+    days = pd.date_range("2026-01-01", periods=60)
+    lines = {
+        "Código Venda": range(60),
+        "Data": days,
+        "Quantidade": 2,
+        "Valor Unitário": 15,
+        "Valor Final": 30,
+    }
+    by_month = {"Year": 2026, "Month": [1, 2] * 30, "Amount": 30, "Updated by": "Ana"}
+    for table in (lines, by_month):
+        assert "1,800" in sm.sales(pd.DataFrame(table)).findings[0]
+
+
+def test_roles_overrule_and_follow_the_table_through_files_steps_and_reruns(tmp_path):
+    BANK.assign(**{"Area Code": REPEATED % 5}).to_csv(data := tmp_path / "bank.csv", index=False)
+    parted = sm.partition(data, roles={"area code": "number", "Family": "category", "Age": "id"})
+    model = sm.logistic(parted.save(tmp_path / "parted.xlsx"), target="Personal Loan")
+    for result in (model, sm.rerun(model.save(tmp_path / "model.xlsx"), data)):
+        terms = set(result.tables["coefficients"]["term"])
+        assert terms & {"Area Code", "Family", "Age"} == {"Area Code"}
+        assert any(term.startswith("Family") for term in terms)
+        assert result.schema.set_index("column").loc["Age"].tolist() == ["number", "id", "You said so."]
+
+
+@pytest.mark.parametrize(
+    ("roles", "words"),
+    [
+        ("Age=years", "takes id, customer"),
+        ("Education=amount", "does not hold numbers"),
+        ("Agee=id", '"Age"'),
+    ],
+)
+def test_a_role_that_cannot_be_is_refused(roles, words):
+    with pytest.raises(sm.SheetminerError, match=words) as refusal:
+        sm.describe(BANK, roles=roles)
+    assert refusal.value.option == "roles"
