@@ -54,7 +54,7 @@ def meaning(name, values, **others):
         ),
         ("item", REPEATED, "SKU, Product Code, Artikelnummer, Codice prodotto, 商品コード"),
         ("category", REPEATED, "ZIP Code, PLZ, Store ID, Code postal"),
-        ("number", REPEATED % 2, "Member, Customer"),
+        ("number", REPEATED % 2, "Member, Customer, RefBks"),
     ],
 )
 def test_a_name_gives_the_role(role, values, names):

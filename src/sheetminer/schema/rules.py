@@ -12,6 +12,7 @@ from sheetminer.schema.words import Name
 
 _AMOUNTS = ("amount", "money", "quantity", "cost", "cogs", "profit", "count", "orders")
 _WHO = ("customer", "person", "subject", "order", "row")
+_THINGS = "customer|person|subject|order|sale|item|store"
 _NO_HEADING = ("Column 1", "Unnamed: 0")
 """What the reader and pandas call the row numbers that were written under a blank heading."""
 _FEW_LEVELS, _MOST_ORDERED_LEVELS = 10, 24
@@ -34,10 +35,9 @@ def _adds_up(name: Name) -> bool | None:
 def _is_labelled(one: Profile) -> bool:
     """Whether its name says that its numbers are labels, as Customer No and Product Code do."""
     name = one.name
-    if name.ends_with("id", "sku") or (name.starts_with("id") and not name.ends_with("count")):
+    if name.ends_with("id", "sku") or (name.starts_with("id_of") and not name.ends_with("count")):
         return True
-    things = ("customer", "person", "subject", "order", "item", "store")
-    if name.fits("|".join(things) + "|sale number"):
+    if name.fits(f"{_THINGS} number|id", "shared|department id"):
         return True
     # On its own such a word may head a count or a yes and no, as Member does.
     return name.fits("customer|person|order|item|store") and (

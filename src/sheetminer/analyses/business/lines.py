@@ -18,6 +18,7 @@ from sheetminer.core.words import count, fixed, percent, quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.dates import as_dates
 from sheetminer.schema.labels import means_no_customer
+from sheetminer.schema.meaning import MEASURES, Role
 from sheetminer.stats.calendar import STRAY_DAYS, STRAY_SHARE, last_before_strays
 
 GROUPINGS = ("department", "category", "item", "store", "segment")
@@ -53,7 +54,12 @@ class OrderLines:
     def identified(self) -> pd.DataFrame:
         """The lines that have a customer."""
         if "customer" not in self.columns:
-            raise SheetminerError("Set `customer` to the column that says who bought.", option="customer")
+            free = (name for name in self.data.columns if name not in self.columns.values())
+            raise SheetminerError(
+                "Set `customer` to the column that says who bought.",
+                option="customer",
+                choices=[name for name in free if self.data.meaning(name).role is not Role.TIME],
+            )
         if self.frame["buyer"].isna().all():
             raise SheetminerError(
                 f'No purchase has a customer in "{self.columns["customer"]}".',
@@ -167,6 +173,7 @@ def _amounts(data: Dataset, columns: dict[str, str]) -> pd.Series:
         raise SheetminerError(
             "Set `amount` to the column that holds what each line sold for, or set `price` and `quantity`.",
             option="amount",
+            choices=[name for name in data.columns if data.meaning(name).role in MEASURES],
         )
     data.note(f'Each amount is "{columns["quantity"]}" times "{columns["price"]}".')
     price, quantity = numbers(data[columns["price"]]), numbers(data[columns["quantity"]])

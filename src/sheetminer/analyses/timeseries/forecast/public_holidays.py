@@ -97,6 +97,7 @@ def _which_region(known: Any, holidays: list[str]) -> SheetminerError:
         f"Holidays in {known.country} differ by region, such as {listing(holidays)}. Which is yours? Set "
         f"`holidays` to {listing(codes, len(codes), 'or')}.",
         option="holidays",
+        choices=[code.partition(" ")[0] for code in codes],
     )
 
 
