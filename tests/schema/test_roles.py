@@ -153,7 +153,9 @@ def test_roles_overrule_and_follow_the_table_through_files_steps_and_reruns(tmp_
         ("Agee=id", '"Age"'),
     ],
 )
-def test_a_role_that_cannot_be_is_refused(roles, words):
-    with pytest.raises(sm.SheetminerError, match=words) as refusal:
-        sm.describe(BANK, roles=roles)
-    assert refusal.value.option == "roles"
+def test_a_role_that_cannot_be_is_refused(roles, words, tmp_path):
+    BANK.to_csv(file := tmp_path / "bank.csv", index=False)
+    for use, data in ((sm.describe, BANK), (sm.read, file), (sm.stack, [file, BANK])):
+        with pytest.raises(sm.SheetminerError, match=words) as refusal:
+            use(data, roles=roles)
+        assert refusal.value.option == "roles"

@@ -111,6 +111,11 @@ class Dataset:
     def meaning(self, column: str) -> Meaning:
         return self.schema.meaning(self.frame[column])
 
+    def knowing(self, roles: str) -> "Dataset":
+        """With further roles for its columns."""
+        origin = replace(self.origin, chain=self.origin.chain.with_roles(roles))
+        return replace(self, origin=origin, schema=Schema(self.frame, origin.chain.roles))
+
     def categories(self, among: Iterable[str]) -> list[str]:
         return [name for name in among if self.meaning(name).is_category]
 

@@ -23,9 +23,10 @@ def read_again(data: Dataset, readings: Readings) -> Dataset:
     own = unpack_readings(origin.readings)
     if any(name in own and _differs(data[name], own[name], trained(name)) for name in data.frame):
         with suppress(SheetminerError):  # The file may have gone.
-            options = ReadOptions.parse(origin.chain.reading)
+            options = ReadOptions.parse(origin.chain.reading | {"roles": None})
             if Dataset.of(read_with(origin.path, options)).frame.equals(data.frame):
-                return Dataset.of(read_with(origin.path, options.like(readings)))
+                again = read_with(origin.path, options.like(readings))
+                return Dataset.of(again).knowing(origin.chain.roles)
     return data
 
 

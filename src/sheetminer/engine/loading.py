@@ -25,7 +25,7 @@ from sheetminer.io.options import READ_OPTIONS, ReadOptions
 from sheetminer.io.read import from_frame, read_with
 from sheetminer.io.reports import sheets_in
 from sheetminer.io.several import Part, parts_in
-from sheetminer.schema.table import Schema, checked_roles
+from sheetminer.schema.table import checked_roles
 
 OneTable: TypeAlias = pd.DataFrame | Dataset | Result | str | PathLike[str]
 Data: TypeAlias = OneTable | Sequence[OneTable]
@@ -63,16 +63,10 @@ def load(data: Data, several: bool = False, trained: Readings = NO_READINGS, /, 
     if dataset.frame.empty and not (several and dataset.parts):
         raise SheetminerError("The table has no rows of data.")
     if roles:
-        dataset = knowing(dataset, checked_roles(roles, dataset.frame))
+        dataset = dataset.knowing(checked_roles(roles, dataset.frame))
     if not trained:
         return dataset
     return conformed(dataset if isinstance(data, str | PathLike) else read_again(dataset, trained), trained)
-
-
-def knowing(data: Dataset, roles: str) -> Dataset:
-    """The table with further roles for its columns."""
-    origin = replace(data.origin, chain=data.origin.chain.with_roles(roles))
-    return replace(data, origin=origin, schema=Schema(data.frame, origin.chain.roles))
 
 
 def readings_for(opened: Iterable[Any]) -> dict[str, Reading]:
@@ -91,11 +85,16 @@ def _load_several(data: Data, reading: Mapping[str, Any]) -> Dataset:
         if isinstance(item, str | PathLike) and not (is_address(item) or options.query):
             parts += parts_in(path_of(item), options)
         else:
-            table = load(item, **reading if isinstance(item, str | PathLike) else {})
+            table = load(item, **reading | {"roles": None} if isinstance(item, str | PathLike) else {})
             frame = table.origin.attach(table.frame.copy(deep=False))
             parts.append(Part(table.origin.chain.file or f"Table {at}", "", frame, named=True))
     if not parts:
         raise SheetminerError("The list has no table in it.")
+    if options.roles:
+        tables = (part.table for part in parts if isinstance(part.table, pd.DataFrame))
+        checked_roles(
+            options.roles, pd.DataFrame({name: one[name].head(0) for one in tables for name in one})
+        )
     source = listing(path.resolve().name for path in paths) if len(paths) == len(items) else ""
     return of_parts(
         parts, Chain(source, source if len(items) == 1 else "", options.given), paths[0] if paths else None

@@ -19,7 +19,7 @@ from sheetminer.core.result import Result
 from sheetminer.core.words import in_labels
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.changes import changeable, changed, role_key, roles, takes_several
-from sheetminer.engine.loading import Data, knowing, load, take_reading
+from sheetminer.engine.loading import Data, load, take_reading
 from sheetminer.engine.recipe import title_of
 from sheetminer.io.database import is_address
 from sheetminer.io.files import path_of
@@ -52,7 +52,7 @@ def rerun(report: str | PathLike[str] | Result, data: Data, **changes: Any) -> R
         if (key := repr((chain.reading, several))) not in replays:
             loaded = _read_as_recorded(data, several, chain.reading, reading)
             # Those that were recorded may name columns that a later step makes, so they are not checked.
-            loaded = knowing(loaded, f"{chain.roles};{loaded.origin.chain.roles}")
+            loaded = loaded.knowing(f"{chain.roles};{loaded.origin.chain.roles}")
             replays[key] = Replay(loaded, [path.resolve()] if path else [])
         if path and records[at].chain is None:
             from sheetminer.engine.format_1 import refuse_lost_steps

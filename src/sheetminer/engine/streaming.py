@@ -61,7 +61,7 @@ def stream(
     compared = options.get("reasons") and getattr(options.get("model"), "is_imported", False)
     trained = readings_for(options[name] for name, kind in kinds.items() if isinstance(kind, StoredModel))
     how = ReadOptions.parse(reading).like(trained)
-    if summed or compared or is_address(file) or reading.get("query") or reading.get("kinds"):
+    if summed or compared or is_address(file) or how.query or how.kinds or how.roles:
         chunks = iter([read_with(file, how)])
     else:
         chunks = read_chunks(source, how)

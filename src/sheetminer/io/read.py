@@ -28,6 +28,7 @@ from sheetminer.io.sheets import read_workbook
 from sheetminer.io.text_file import TextFile
 from sheetminer.io.workbook import open_workbook
 from sheetminer.io.xlminer import partitioned
+from sheetminer.schema.table import checked_roles
 
 
 def read(
@@ -69,7 +70,7 @@ def with_roles(frame: pd.DataFrame, roles: str | None) -> pd.DataFrame:
     if not roles:
         return frame
     origin = Provenance.of(frame)
-    return replace(origin, chain=origin.chain.with_roles(roles)).attach(frame)
+    return replace(origin, chain=origin.chain.with_roles(checked_roles(roles, frame))).attach(frame)
 
 
 def read_file(path: Path, options: ReadOptions) -> pd.DataFrame:

@@ -23,7 +23,6 @@ from sheetminer.io.options import READ_OPTIONS, ReadOptions
 from sheetminer.io.read import from_grid, with_roles
 from sheetminer.io.reports import report_data
 from sheetminer.io.several import Part
-from sheetminer.schema.table import checked_roles
 from sheetminer.service.kept import Kept
 
 READING = [
@@ -96,7 +95,7 @@ def read_table(
         lambda: _parsed(table, report, options, origin),
         lambda parsed: int(parsed.memory_usage(deep=True).sum()),
     )
-    return with_roles(frame.copy(), options.roles and checked_roles(options.roles, frame))
+    return with_roles(frame.copy(), options.roles)
 
 
 def _parsed(
