@@ -90,11 +90,48 @@ def test_a_level_is_averaged_by_month_or_asked_about(name):
     days = pd.date_range("2022-01-01", "2024-12-31")
     table = pd.DataFrame({"Date": days, name: 500 + RANDOM.normal(0, 5, len(days)).round()})
     if name == "Zq":
-        with pytest.raises(sm.SheetminerError, match="changes little") as question:
+        with pytest.raises(sm.SheetminerError, match="can be added up") as question:
             sm.forecast(table, value=name, frequency="month")
         assert (question.value.option, question.value.choices[:2]) == ("aggregate", ["sum", "mean"])
     found = sm.forecast(table, value=name, frequency="month", roles="Zq=level" if name == "Zq" else None)
     assert found.tables["forecast"]["forecast"][0] == pytest.approx(500, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("name", "spread"),
+    [("Wind", 150), ("Number of Patients", 5), ("重症者数", 5)],
+    ids=["noisy", "count", "ja"],
+)
+def test_days_are_not_added_up_unasked_unless_they_are_known_to_add_up(name, spread):
+    days = pd.date_range("2022-01-01", "2024-12-31")
+    table = pd.DataFrame(
+        {"Date": days, name: np.random.default_rng(1).normal(500, spread, len(days)).round()}
+    )
+    with pytest.raises(sm.SheetminerError, match="Each month has several rows"):
+        sm.forecast(table, value=name, frequency="month")
+    found = sm.forecast(table, value=name, frequency="month", aggregate="mean")
+    assert found.tables["forecast"]["forecast"][0] == pytest.approx(500, abs=25)
+
+
+def test_a_count_with_fractions_is_averaged_over_regions():
+    months = pd.date_range("2020-01-01", periods=36, freq="MS")
+    table = pd.MultiIndex.from_product([months, list("ABC")], names=["Month", "Region"]).to_frame(index=False)
+    table["Number of trains"] = table["Region"].map({"A": 2.5, "B": 9.5, "C": 30.0})
+    found = sm.forecast(table, value="Number of trains")
+    assert found.findings[0].startswith("Average Number of trains is forecast at 14")
+
+
+@pytest.mark.parametrize("name", ["Warengruppe", "Product Group", "Category", "Wettercode"])
+def test_the_number_of_a_group_is_a_label(name):
+    assert meaning(name, REPEATED % 6).role == "category"
+
+
+def test_baskets_are_found_among_order_lines_whose_items_are_numbers():
+    lines = pd.DataFrame(
+        {"orderID": np.arange(120) // 2, "productID": np.arange(120) % 6, "price": MEASURED[:120]}
+    )
+    found = sm.rules(lines.assign(Country=["Peru", "Peru", "Chad", "Chad"] * 30))
+    assert found.findings[0].startswith("There are 60 baskets and 6 items")
 
 
 def test_a_missing_value_code_is_one_to_every_analysis_and_to_the_stored_model(tmp_path):

@@ -85,7 +85,7 @@ def _load_several(data: Data, reading: Mapping[str, Any]) -> Dataset:
         if isinstance(item, str | PathLike) and not (is_address(item) or options.query):
             parts += parts_in(path_of(item), options)
         else:
-            table = load(item, **reading | {"roles": None} if isinstance(item, str | PathLike) else {})
+            table = load(item, **({**reading, "roles": None} if isinstance(item, str | PathLike) else {}))
             frame = table.origin.attach(table.frame.copy(deep=False))
             parts.append(Part(table.origin.chain.file or f"Table {at}", "", frame, named=True))
     if not parts:

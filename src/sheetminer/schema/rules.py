@@ -10,9 +10,10 @@ from sheetminer.schema.parts import CALENDAR, PARTS
 from sheetminer.schema.profile import Profile
 from sheetminer.schema.words import Name
 
-_AMOUNTS = ("amount", "money", "quantity", "cost", "cogs", "profit", "count", "orders")
+_AMOUNTS = ("amount", "money", "quantity", "cost", "cogs", "profit", "orders")
 _WHO = ("customer", "person", "subject", "order", "row")
 _THINGS = "customer|person|subject|order|sale|item|store"
+_GROUPINGS = (*PARTS["category"], *PARTS["department"], *PARTS["segment"], "item|customer group")
 _NO_HEADING = ("Column 1", "Unnamed: 0")
 """What the reader and pandas call the row numbers that were written under a blank heading."""
 _FEW_LEVELS, _MOST_ORDERED_LEVELS = 10, 24
@@ -25,11 +26,11 @@ def _adds_up(name: Name) -> bool | None:
     if (
         name.has("level")
         or (name.has("price") and not name.has("total"))
-        or name.fits("unit money ?currency")
+        or name.fits("unit money|cost ?currency")
     ):
         return False
     # Value, in any language, may be either.
-    return True if name.has("price", *_AMOUNTS) and not name.fits("value") else None
+    return True if name.has("price", "count", *_AMOUNTS) and not name.fits("value") else None
 
 
 def _is_labelled(one: Profile) -> bool:
@@ -37,7 +38,7 @@ def _is_labelled(one: Profile) -> bool:
     name = one.name
     if name.ends_with("id", "sku") or (name.starts_with("id_of") and not name.ends_with("count")):
         return True
-    if name.fits(f"{_THINGS} number|id", "shared|department id"):
+    if name.fits(f"{_THINGS} number|id", "shared|department id", *_GROUPINGS):
         return True
     # On its own such a word may head a count or a yes and no, as Member does.
     return name.fits("customer|person|order|item|store") and (
@@ -118,12 +119,22 @@ def _codes(one: Profile) -> Meaning | None:
     return None
 
 
+def _counts_that_may_not_add_up(one: Profile) -> Meaning | None:
+    """A number of patients may be those who came that day, or all who are there."""
+    if not _adds_up(one.name) or one.name.has("price", *_AMOUNTS):
+        return None
+    if not one.is_whole:
+        why = "Its name is that of a count, but it has fractions, as an average does."
+        return Meaning(one.kind, Role.LEVEL, why, in_doubt=True)
+    return _hovering_numbers(one)
+
+
 def _named_measures(one: Profile) -> Meaning | None:
     if (adds := _adds_up(one.name)) is None:
         return None
     if adds:
         return Meaning(one.kind, Role.AMOUNT, "Its name is that of something that adds up.")
-    return Meaning(one.kind, Role.LEVEL, "Its name is that of a price, a rate or a stock.")
+    return Meaning(one.kind, Role.LEVEL, "Its name is that of something that is averaged.")
 
 
 def _unnamed_ids(one: Profile) -> Meaning | None:
@@ -158,6 +169,7 @@ RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
     _parts_of_a_date,
     _named_ids,
     _codes,
+    _counts_that_may_not_add_up,
     _named_measures,
     _unnamed_ids,
     _hovering_numbers,

@@ -16,7 +16,7 @@ _COMPOUNDING = ("de", "nl", "ja", "zh")
 _WITH_PLURALS = ("amount", "level", "money", "price", "quantity", "profit", "count")
 _LINKS = ("", "s", "n", "en", "es", "e")
 """What German and Dutch put between the parts of a compound."""
-_SHORTEST_HEAD, _LONGEST_PHRASE, _LONGEST_NAME = 5, 4, 80
+_SHORTEST_HEAD, _SHORTEST_CODE, _LONGEST_PHRASE, _LONGEST_NAME = 5, 4, 4, 80
 _EASTERN = "\u3005\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_EASTERN}]+|[^\W\d_{_EASTERN}]+|\d+|[#%°]")
 _CAMEL = re.compile(r"(?<=[a-zà-ÿ])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
@@ -68,12 +68,13 @@ class _Lexicon:
 def _lexicon() -> _Lexicon:
     senses, heads = defaultdict[str, set[str]](set), set[str]()
     for sense, languages in _file()["names"].items():
+        shortest = _SHORTEST_CODE if sense == "id" else _SHORTEST_HEAD
         for language, text in languages.items():
             for word in (" ".join(_TOKEN.findall(entry)) for entry in _entries(text)):
                 senses[word].add(sense)
                 if language == "en" and sense in _WITH_PLURALS:
                     senses[f"{word}s"].add(sense)
-                if language in _COMPOUNDING and (is_eastern(word) or len(word) >= _SHORTEST_HEAD):
+                if language in _COMPOUNDING and (is_eastern(word) or len(word) >= shortest):
                     heads.add(word)
     return _Lexicon({word: frozenset(found) for word, found in senses.items()}, frozenset(heads))
 

@@ -18,6 +18,7 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import numbers
 from sheetminer.core.words import count, number, quoted
 from sheetminer.data.dataset import Dataset
+from sheetminer.schema.meaning import Role
 from sheetminer.stats.calendar import Frequency, OpenDays, OpenHours
 from sheetminer.stats.serial import detect_season
 
@@ -105,7 +106,9 @@ def panel(data: Dataset, options: TimeOptions, roles: Roles) -> Panel:
     groups = rows.groupby([series, periods.numbers])
     every = groups.agg(hows).where(groups.count() > 0)
     every = every[every.index.get_level_values(1).to_series().between(first, planned).to_numpy()]
-    adds = repeats.how == "sum"
+    adds = repeats.how == "sum" and bool(
+        options.aggregate or data.meaning(roles.value).role is not Role.LEVEL
+    )
     builder = _Builder(
         freq,
         (first, last, planned),

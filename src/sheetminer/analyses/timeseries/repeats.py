@@ -47,13 +47,13 @@ def settle_repeats(
     keys = pd.DataFrame({"series": series, "moment": moments})
     again, summable = keys.duplicated(), data.meaning(value).adds_up
     how = options.aggregate or ("mean" if summable is False else "sum")
-    may_be_level = data.meaning(value).role is Role.LEVEL and data.meaning(value).in_doubt
-    unsettled = may_be_level and options.frequency and not options.aggregate
-    if unsettled and len(np.unique(freq.periods(moments))) < len(moments):
-        raise _how_to_combine(value, "The value changes little from one date to the next")
+    widely = len(keys[again].drop_duplicates()) > _FEW_REPEATS * (~again).sum()
+    # With a row for each date, nothing in the values tells a day's sales from a day's wind speed.
+    unsettled = summable is None and options.frequency and not (widely or options.aggregate)
+    if unsettled and keys.assign(moment=freq.periods(moments)).duplicated().any():
+        raise _how_to_combine(value, f"Each {freq.unit} has several rows")
     if not again.any():
         return Repeats(how, False, [], [])
-    widely = len(keys[again].drop_duplicates()) > _FEW_REPEATS * (~again).sum()
     repeated = np.unique(moments[again])
     if not (widely or options.aggregate or options.frequency):
         raise SheetminerError(
@@ -64,11 +64,8 @@ def settle_repeats(
             choices=COMBINED,
         )
     apart = [] if options.aggregate else _telling_apart(data, keys, [value, str(options.time), *besides])
-    if (
-        widely
-        and not options.aggregate
-        and not (summable or (summable is None and _like_amounts(data[value], keys)))
-    ):
+    unknown = summable is None and data.meaning(value).role is not Role.LEVEL
+    if widely and not options.aggregate and not (summable or (unknown and _like_amounts(data[value], keys))):
         if apart:
             return Repeats(how, False, apart, [])
         if summable is None:

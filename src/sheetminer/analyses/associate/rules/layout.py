@@ -178,7 +178,8 @@ def _order_and_item(data: Dataset, columns: list[str]) -> list[str]:
     orders = _repeating_orders(data, columns)
     rest = [name for name in columns if name not in orders]
     words = [name for name in rest if kind_of(data[name]) is ColumnKind.TEXT]
-    items = [name for name in words if _names_items(data, name)] or words
+    numbered = [name for name in rest if data.meaning(name).role is Role.ITEM]
+    items = [name for name in words if _names_items(data, name)] or numbered or words
     if len(orders) != 1 or len(items) != 1:
         raise SheetminerError(
             "The table seems to have a row for each item of an order, but which columns hold the order and "
