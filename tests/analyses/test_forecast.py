@@ -213,9 +213,9 @@ def test_a_part_finished_month_is_forecast_from_all_of_its_inputs():
     frame = pd.DataFrame(
         {"t": days, "spend": spend, "y": (10 * spend).where(days <= "2024-01-20")}
     ).reset_index(drop=True)
-    found = sm.forecast(frame, value="y", inputs="spend", frequency="month", method="regression").tables[
-        "forecast"
-    ]
+    found = sm.forecast(
+        frame, value="y", inputs="spend", frequency="month", aggregate="sum", method="regression"
+    ).tables["forecast"]
     assert found["forecast"].tolist() == pytest.approx(
         (10 * spend["2024-01":"2024-02"]).resample("MS").sum().tolist()
     )

@@ -154,6 +154,22 @@ def test_a_holiday_on_a_quiet_weekend_does_not_lose_a_weekdays_trade():
     assert ahead["2026-07-02":"2026-07-05"].tolist() == pytest.approx([100, 30, 30, 30], abs=6)
 
 
+@pytest.mark.parametrize(("weekend", "holiday"), [(130, 140), (85, 40)], ids=["bakery", "city centre"])
+def test_a_holiday_at_the_weekend_has_its_own_level(weekend, holiday):
+    days = pd.date_range("2022-01-01", "2026-06-26")
+    off = days.isin(pd.to_datetime(list(holidays.US(years=range(2022, 2027), observed=False))))
+    sales = np.select([off, days.day_of_week > 4], [holiday, weekend], 100) + noise(len(days), 4)
+    ahead = run(days, sales, holidays="US", horizon=14)[1]
+    assert ahead["2026-07-03":"2026-07-05"].tolist() == pytest.approx([100, holiday, weekend], abs=6)
+
+
+def test_christmas_stays_on_its_sunday_where_the_law_moves_it():
+    days = pd.date_range("2012-01-01", "2016-12-20")
+    sales = np.where((days.month == 12) & (days.day == 25), 40, 100) + noise(len(days), 4)
+    ahead = run(days, sales, holidays="AU-VIC", horizon=8)[1]
+    assert ahead["2016-12-24":"2016-12-26"].tolist() == pytest.approx([100, 40, 100], abs=6)
+
+
 def test_a_region_is_asked_for_where_it_is_not_known_what_most_people_keep():
     with pytest.raises(sm.SheetminerError, match=r"Easter Monday.*CH-ZH") as question:
         run(DAYS, noise(len(DAYS)), holidays="CH")

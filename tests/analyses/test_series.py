@@ -14,7 +14,7 @@ AMTRAK = sm.read(DMBA / "Amtrak.csv.gz")
 
 def explored(times, values=None, **options):
     frame = pd.DataFrame({"t": times, "y": np.arange(1.0, len(times) + 1) if values is None else values})
-    return sm.series(frame, time="t", **options)
+    return sm.series(frame, time="t", roles="y=amount" if "frequency" in options else None, **options)
 
 
 def test_amtraks_autocorrelations():

@@ -127,6 +127,43 @@ def test_rs_offset_is_added_and_an_input_that_it_left_out_is_refused(tmp_path):
         )
 
 
+def regression_by_r(terms):
+    return by_r(
+        f'<RegressionModel functionName="regression" algorithmName="least squares">{SCHEMA}'
+        f'<RegressionTable intercept="1"><NumericPredictor name="x" coefficient="2"/>{terms}'
+        "</RegressionTable></RegressionModel>"
+    )
+
+
+def test_a_factor_whose_contrasts_r_left_out_is_refused(tmp_path):
+    levels = '<CategoricalPredictor name="kind" value="a" coefficient="0"/>'
+    levels += '<CategoricalPredictor name="kind" value="b" coefficient="{}"/>'
+    assert scored(tmp_path, regression_by_r(levels.format(3)))["predicted"].tolist() == [*(2 * X + [1, 4])]
+    glm = by_r(general('modelType="generalLinear" algorithmName="glm"')).replace('value="b"', 'value="1"')
+    for text in (regression_by_r(levels.format(0)), with_values(glm, "kind", 1, 2)):
+        with pytest.raises(sm.SheetminerError, match='R left the contrasts of "kind" out'):
+            scored(tmp_path, text)
+
+
+def test_a_gbm_whose_link_r_left_out_is_refused(tmp_path):
+    tree = f'<TreeModel functionName="regression" algorithmName="gbm">{SCHEMA}<Node score="2"><True/></Node>'
+    model = f'<MiningModel functionName="regression">{SCHEMA}<Segmentation multipleModelMethod="sum">'
+    model += f"<Segment><True/>{tree}</TreeModel></Segment></Segmentation></MiningModel>"
+    assert scored(tmp_path, document(model))["predicted"].tolist() == [2, 2]
+    with pytest.raises(sm.SheetminerError, match="R left the intercept and the link out"):
+        scored(tmp_path, by_r(model))
+
+
+def test_rs_tree_keeps_its_priors(tmp_path):
+    model = (
+        f'<TreeModel functionName="classification">{SCHEMA}<Node score="1"><True/>'
+        '<ScoreDistribution value="0" recordCount="3" confidence="0.2"/>'
+        '<ScoreDistribution value="1" recordCount="1" confidence="0.8"/></Node></TreeModel>'
+    )
+    assert scored(tmp_path, by_r(model))["probability"][0] == pytest.approx(0.8)
+    assert scored(tmp_path, document(model))["probability"][0] == pytest.approx(0.25)
+
+
 def test_r_does_not_raise_a_small_density_to_the_threshold(tmp_path):
     wide = '<TargetValueStat value="0"><GaussianDistribution mean="0" variance="1e6"/></TargetValueStat>'
     model = BAYES.replace("<TargetValueStats>", f"<TargetValueStats>{wide}")

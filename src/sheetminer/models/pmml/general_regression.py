@@ -22,6 +22,8 @@ from sheetminer.models.pmml.document import (
 from sheetminer.models.pmml.fields import Fields, like
 from sheetminer.models.pmml.links import curve, softmax
 
+R_OFFSETS = ("offset(", "(offset)")
+
 
 def general_regression(model: Element, fields: Fields, classes: Sequence[str]) -> Floats:
     kind, (shared, sums) = text_of(model, "modelType"), _linear_sums(model, fields)
@@ -54,7 +56,7 @@ def offsets_of(model: Element) -> list[str]:
     """The offsets of R's glm, which it lists as covariates with no coefficient."""
     named = {cell.get("predictorName") for cell in model.iter("PPCell")} | {model.get("offsetVariable")}
     covariates = (text_of(one, "name") for one in model.iterfind("CovariateList/Predictor"))
-    return [name for name in covariates if name.startswith(("offset(", "(offset)")) and name not in named]
+    return [name for name in covariates if name.startswith(R_OFFSETS) and name not in named]
 
 
 def _ordered(

@@ -43,8 +43,8 @@ from sheetminer.models.pmml.fields import (
     treat_outliers,
     typed,
 )
-from sheetminer.models.pmml.general_regression import offsets_of
 from sheetminer.models.pmml.outputs import finished
+from sheetminer.models.pmml.r_exports import require_whole_model
 from sheetminer.models.pmml.scoring import rows_are_shares, scores, target_of, training_shares
 from sheetminer.models.target import Target
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded, Input, NumberInput, TrendInput
@@ -188,7 +188,7 @@ def _fields(root: Element, rows: int, values: dict[str, Array]) -> Fields:
 def _model(root: Element, model: Element, event: object, cutoff: float) -> Model:
     declared, levels, name = _declared(root), _levels(root), target_of(model)
     _require_known_levels(model, declared)
-    _require_every_input(root, model)
+    require_whole_model(root, model, list(_active(model)), declared)
     inputs: list[Input] = []
     for column in _active(model):
         # PMML does not say how the training rows were spread, so no value counts as unusual.
@@ -217,22 +217,6 @@ def _require_known_levels(model: Element, declared: dict[str, Element]) -> None:
         listed = [value_of(one) for one in field.iterfind("Value") if one.get("property", "valid") == "valid"]
         if field.get("dataType") == "string" and listed and value_of(cell) not in listed:
             raise misfit(f'"{field.get("name")}" has no level "{value_of(cell)}", yet that has a coefficient')
-
-
-def _require_every_input(root: Element, model: Element) -> None:
-    """R leaves a TRUE or FALSE input out of a regression's terms, so that the file is another model."""
-    if not is_from_r(root) or model.get("algorithmName") not in ("glm", "least squares", "multinom"):
-        return
-    terms = (one for one in root.iter() if one.tag not in ("DataField", "MiningField", "Predictor"))
-    used = {one.get(key) for one in terms for key in ("name", "field", "predictorName")} | set(
-        offsets_of(model)
-    )
-    if unused := [name for name in _active(model) if name not in used]:
-        raise SheetminerError(
-            f"R left {quoted(unused)} out of this PMML's terms, so it would not give R's scores. In R, make "
-            "each such input a column of factors or numbers, and export the model again.",
-            option="model",
-        )
 
 
 def _target(model: Element, declared: Element, event: object) -> tuple[list[str], Target]:

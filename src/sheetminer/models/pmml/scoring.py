@@ -20,7 +20,7 @@ from sheetminer.models.pmml.document import (
     value_of,
 )
 from sheetminer.models.pmml.fields import Fields, interpolated, knots, like
-from sheetminer.models.pmml.general_regression import general_regression
+from sheetminer.models.pmml.general_regression import R_OFFSETS, general_regression
 from sheetminer.models.pmml.links import curve, shares, softmax
 from sheetminer.models.pmml.outputs import with_outputs
 
@@ -91,7 +91,7 @@ def _tree(model: Element, fields: Fields, classes: Classes) -> Floats:
         onward, stopped = _branches(model, node, fields, rows)
         waiting += [(branch, taken) for branch, taken in onward if len(taken)]
         if len(stopped):
-            found[stopped] = _answer(node, classes)
+            found[stopped] = _answer(node, classes, fields.from_r)
     return found
 
 
@@ -112,15 +112,16 @@ def _branches(
     return onward, np.r_[stopped, unknown] if strategy == "lastPrediction" else stopped
 
 
-def _answer(node: Element, classes: Classes) -> Floats | float:
+def _answer(node: Element, classes: Classes, from_r: bool) -> Floats | float:
     if not classes:
         return number_of(node, "score", np.nan)
     if not (counts := node.findall("ScoreDistribution")):
         return (
             np.eye(len(classes))[place_of(value_of(node, "score"), classes)] if node.get("score") else np.nan
         )
-    stated = "probability" in counts[0].attrib
-    return shares(_by_class(counts, "probability" if stated else "recordCount", classes))
+    # R's counts leave out a tree's priors, which its confidences hold.
+    stated = [key for key in ("probability", "confidence")[: 1 + from_r] if key in counts[0].attrib]
+    return shares(_by_class(counts, stated[0] if stated else "recordCount", classes))
 
 
 def _regression(model: Element, fields: Fields, classes: Classes) -> Floats:
@@ -150,7 +151,8 @@ def _linear_sum(table: Element, fields: Fields) -> Floats:
         else:
             levels = fields[text_of(term, "name")]
             values = levels == like(levels, value_of(term))
-        total += number_of(term, "coefficient") * values
+        is_offset = fields.from_r and term.get("name", "").startswith(R_OFFSETS)
+        total += (1 if is_offset else number_of(term, "coefficient")) * values
     return total
 
 

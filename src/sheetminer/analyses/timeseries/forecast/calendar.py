@@ -18,7 +18,7 @@ Holidays: TypeAlias = Mapping[str, Array]
 _DAY = np.timedelta64(1, "D")
 _YEAR_DAYS, _MOST_WAVES = 365.2425, 24
 _STEPS_TO_AVERAGE = 840
-_ODD, _NEARLY_ALL, _QUIET = 3, 0.6, 0.9
+_ODD, _NEARLY_ALL, _UNLIKE = 3, 0.6, 0.1
 _FEWEST_VALUES, _MOST_VALUES = 2_000, 9_000
 
 
@@ -60,22 +60,42 @@ def holiday_columns(holidays: Holidays, line: Timeline, horizon: int) -> dict[st
     return columns
 
 
-def on_working_days(columns: dict[str, Floats], line: Timeline, y: Floats, horizon: int) -> dict[str, Floats]:
-    """Each holiday counts only as far as its day is a working one. A quiet Sunday has little left to lose."""
+def daily_and_usual(line: Timeline, y: Floats) -> tuple[pd.Series, pd.Series]:
+    """Each past day's mean, and what is usual for its day of the week in the weeks around it."""
+    daily = pd.Series(y).groupby(pd.DatetimeIndex(line.times()).normalize()).mean()
+    by_weekday = daily.groupby(daily.index.day_of_week)
+    return daily, by_weekday.transform(lambda days: days.rolling(7, 1, center=True).median())
+
+
+def by_weekday(columns: dict[str, Floats], line: Timeline, y: Floats, horizon: int) -> dict[str, Floats]:
+    """Each holiday counts only as far as its day of the week is not like the holiday already.
+
+    A quiet Sunday has little left to lose, and a busy Saturday little left to gain.
+    """
     if not (columns and is_daily_or_finer(line)):
         return columns
-    weekdays = np.asarray(pd.DatetimeIndex(line.times(horizon)).day_of_week)
-    usual = pd.Series(y).groupby(weekdays[: len(y)]).mean().reindex(range(7))
-    quietest, working = usual.min(), usual.median()
-    if not 0 <= quietest < _QUIET * working:
+    daily, nearby = daily_and_usual(line, y)
+    means = daily.groupby(daily.index.day_of_week).mean()
+    if means.min() < 0 or not means.median():
         return columns
-    weights = (
-        ((usual - quietest) / (working - quietest)).where(usual < _QUIET * working, 1).to_numpy()[weekdays]
-    )
-    # One that is always on a quiet day, as Easter Sunday is, has an effect of its own there.
-    return {
-        name: marks * weights if weights[marks > 0].max() == 1 else marks for name, marks in columns.items()
-    }
+    # Every level below is a share of a working day's.
+    levels = (means / means.median()).where(lambda level: (level - 1).abs() > _UNLIKE, 1)
+    days, quietest = pd.DatetimeIndex(line.times(horizon)).normalize(), levels.min()
+    usual = levels.reindex(days.day_of_week, fill_value=1).to_numpy()
+    reached = (daily / nearby.where(nearby > 0)).reindex(days).to_numpy() * usual
+
+    def weighted(marks: Floats) -> Floats:
+        seen = reached[(marks > 0) & np.isfinite(reached)]
+        own = np.median(seen) if len(seen) else quietest
+        # A few sightings are rough, so it is like the quietest day unless it rises, or loses twice as much.
+        level = own if own > 1 + _UNLIKE or 1 - own > 2 * (1 - quietest) else quietest
+        if level == 1 or not marks.any():
+            return marks
+        weights = ((usual - level) / (1 - level)).clip(0, 1)
+        # One that is always on such a day, as Easter Sunday is, has an effect of its own there.
+        return marks * weights if weights[marks > 0].max() == 1 else marks
+
+    return {name: weighted(marks) for name, marks in columns.items()}
 
 
 def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mask) -> Mask:

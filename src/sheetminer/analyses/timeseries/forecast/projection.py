@@ -191,10 +191,13 @@ def _drivers(line: Timeline, request: Request) -> tuple[Drivers, dict[str, Float
             )
             guess = own.at(len(past), STRUCTURAL, horizon)
             inputs[name], unplanned[name] = np.r_[past, guess.forecast], guess.spread
+    y = line.values[request.value].to_numpy()
+    # A gap that was filled from its neighbours says nothing about its holiday.
+    real = np.r_[~line.absent | (y == 0), np.ones(horizon, bool)]
     holidays = calendar.holiday_columns(request.holidays, line, horizon)
     return Drivers(
         inputs,
-        calendar.on_working_days(holidays, line, line.values[request.value].to_numpy(), horizon),
+        calendar.by_weekday({name: marks * real for name, marks in holidays.items()}, line, y, horizon),
         calendar.long_seasons(line, horizon) if request.long_seasons else (),
         calendar.values_to_learn_from(line, request.holidays),
         _shared_seasons(line, request),

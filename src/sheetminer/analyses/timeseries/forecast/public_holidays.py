@@ -4,17 +4,18 @@ import datetime as dt
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sheetminer.analyses.timeseries.forecast.calendar import Holidays, is_daily_or_finer
+from sheetminer.analyses.timeseries.forecast.calendar import Holidays, daily_and_usual, is_daily_or_finer
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.words import listing
 
-_MOST_A_YEAR = 20
+_MOST_A_YEAR, _FRIDAY = 20, 4
 _IN_LIEU = " (observed)"
 _REMARK = re.compile(r" \((?:estimated|substituted from)[^()]*\)")
 _MOVED = re.compile(
@@ -71,7 +72,7 @@ def _kept_in(place: str, years: range, note: Callable[[str], None]) -> dict[dt.d
             "region, such as GB-ENG or DE-BY.",
             option="holidays",
         ) from None
-    days = {day: _names(known, day) for day in sorted(known)}
+    days = _named_days(known)
     if part:
         return days
     country, people = known.country, _PEOPLE.get(known.country)
@@ -109,14 +110,28 @@ def _kept_by_most(
 
     keeping = defaultdict[dt.date, Counter[str]](Counter)
     for region, size in people.items():
-        own = country_holidays(country, region, years, language="en_US")
+        own = _named_days(country_holidays(country, region, years, language="en_US"))
         for day in own.keys() - national.keys():
-            keeping[day][_names(own, day)[0]] += size  # type: ignore[assignment]
+            keeping[day][own[day][0]] += size  # type: ignore[assignment]
     return {
         day: names.most_common(1)[0][0]
         for day, names in sorted(keeping.items())
         if names.total() > sum(people.values()) / 2
     }
+
+
+def _named_days(known: Any) -> dict[dt.date, list[str]]:
+    """Christmas stays on its Sunday, even where the law lists only the day off that follows it."""
+    from holidays import country_holidays
+
+    days = {day: _names(known, day) for day in known}
+    unmoved = country_holidays(known.country, known.subdiv, known.years, observed=False, language="en_US")
+    for day in (day for day in unmoved if day.weekday() > _FRIDAY):
+        for name, wait in product(set(_names(unmoved, day)) - set(days.get(day, ())), (1, 2, 3)):
+            if name in (later := days.get(day + dt.timedelta(wait), [])):
+                later[later.index(name)] += _IN_LIEU
+                days.setdefault(day, []).append(name)
+    return dict(sorted(days.items()))
 
 
 def _names(known: Any, day: dt.date) -> list[str]:
@@ -142,15 +157,12 @@ def _keeps(in_lieu: Holidays, own: Holidays, line: Timeline, value: str) -> bool
     Where they do not show, an office keeps them, and a shop that is busiest at the weekend does not: it
     is not shut on Christmas Eve because Christmas falls on a Saturday.
     """
-    values = pd.Series(np.where(line.absent, 0, line.values[value]))
-    daily = values.groupby(pd.DatetimeIndex(line.times()).normalize()).mean()
-    by_weekday = daily.groupby(daily.index.day_of_week)
-    unusual = daily - by_weekday.transform(lambda days: days.rolling(7, 1, center=True).median())
-    gain = 0.0
+    daily, nearby = daily_and_usual(line, np.where(line.absent, 0, line.values[value]))
+    unusual, gain = daily - nearby, 0.0
     for name in in_lieu.keys() & own.keys():
         effect, seen = unusual.reindex(own[name]).median(), unusual.reindex(in_lieu[name])
         gain += (seen**2 - (seen - effect) ** 2).sum()
     if abs(gain) > _CLEAR * (1.48 * unusual.abs().median()) ** 2:
         return bool(gain > 0)
-    usual = by_weekday.median().abs()
+    usual = daily.groupby(daily.index.day_of_week).median().abs()
     return not usual.loc[5:].max() > _BUSIER * usual.loc[:4].mean()
