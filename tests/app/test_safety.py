@@ -59,9 +59,10 @@ def bank(app):
 
 
 def test_it_listens_on_loopback_only(app):
-    listening = [
-        one.laddr.ip for one in psutil.Process(app.process.pid).net_connections() if one.status == "LISTEN"
-    ]
+    # On Windows, the python.exe of an environment starts the real one as its child.
+    started = psutil.Process(app.process.pid)
+    connections = [one for process in (started, *started.children()) for one in process.net_connections()]
+    listening = [one.laddr.ip for one in connections if one.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
 
 

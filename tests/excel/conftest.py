@@ -20,7 +20,7 @@ def home(tmp_path, monkeypatch):
     """Keeps logs and installations out of the real home folder."""
     folder = tmp_path / "home"
     (folder / "Library/Containers/com.microsoft.Excel/Data").mkdir(parents=True)
-    for variable in ("HOME", "APPDATA", "LOCALAPPDATA"):
+    for variable in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(variable, str(folder))
     return folder
 

@@ -13,6 +13,7 @@ import sqlalchemy
 
 PASSWORD = "s3cret-Grün€"
 POSTGRESQL = next(iter(sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)), None)
+POSTGRESQL = POSTGRESQL if os.name == "posix" else None  # Wine sees that folder, but cannot run it.
 MARIADB = shutil.which("mariadbd") or shutil.which("mariadbd", path="/usr/sbin")
 _MARIADB_SETUP = f"""SET NAMES utf8mb4;
 CREATE DATABASE shop CHARACTER SET utf8mb4;
