@@ -170,6 +170,13 @@ def test_christmas_stays_on_its_sunday_where_the_law_moves_it():
     assert ahead["2016-12-24":"2016-12-26"].tolist() == pytest.approx([100, 40, 100], abs=6)
 
 
+def test_a_feast_that_moves_is_not_learnt_as_a_date():
+    days = pd.date_range("2022-01-01", "2025-11-20")
+    feasts = pd.to_datetime(["2022-11-24", "2023-11-23", "2024-11-28"])
+    sales = np.where(days.isin(feasts) | days.isin(feasts + pd.Timedelta(days=1)), 40, 100)
+    assert run(days, sales + noise(len(days), 4), horizon=7)[1]["2025-11-24"] == pytest.approx(100, abs=6)
+
+
 def test_a_region_is_asked_for_where_it_is_not_known_what_most_people_keep():
     with pytest.raises(sm.SheetminerError, match=r"Easter Monday.*CH-ZH") as question:
         run(DAYS, noise(len(DAYS)), holidays="CH")

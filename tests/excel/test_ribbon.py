@@ -311,6 +311,7 @@ def test_on_a_mac_every_kind_of_cell_arrives_exactly_and_nothing_reaches_the_she
     rows = [["x", "Zoé | 数😀", "When", "Flag"], [1, "a\nb", day, True], [-2.5e-7, None, day, False]]
     excel = open_excel({"Data": rows}, on_mac=True)
     excel.app.sheet("Data").set_value("A2", 0.1 + 0.2)
+    excel.app.sheet("Data").set_value("B2", "a\nb")  # On Windows, openpyxl saved it with a carriage return.
     excel.click(PARTITION, {"validation": "0"})
     rows[1][0] = 0.1 + 0.2
     assert [row[2:6] for row in excel.app.sheet("Partition Data").rows()[-3:]] == rows

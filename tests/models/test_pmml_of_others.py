@@ -164,6 +164,24 @@ def test_rs_tree_keeps_its_priors(tmp_path):
     assert scored(tmp_path, document(model))["probability"][0] == pytest.approx(0.25)
 
 
+def test_rs_tree_splits_true_and_false_as_numbers(tmp_path):
+    leaves = "".join(
+        f'<Node score="{score}"><SimplePredicate field="kind" operator="{operator}" value="0.5"/></Node>'
+        for score, operator in ((3, "lessThan"), (7, "greaterOrEqual"))
+    )
+    text = by_r(f'<TreeModel functionName="regression">{SCHEMA}<Node><True/>{leaves}</Node></TreeModel>')
+    text = text.replace('name="kind" dataType="string"', 'name="kind" dataType="boolean"')
+    assert scored(tmp_path, text, ROWS.assign(kind=[True, False]))["predicted"].tolist() == [7, 3]
+
+
+def test_r_takes_its_threshold_for_a_spread_of_zero(tmp_path):
+    flat = '<TargetValueStat value="0"><GaussianDistribution mean="1" variance="0"/></TargetValueStat>'
+    text = by_r(BAYES.replace("<TargetValueStats>", f"<TargetValueStats>{flat}"))
+    odds = 3 * stats.norm.pdf(1, 1, 2**0.5) / (2 * stats.norm.pdf(1, 1, 0.01))
+    found = scored(tmp_path, with_values(text, "y", "0", "1"), ROWS[:1])
+    assert found["probability"][0] == pytest.approx(odds / (1 + odds))
+
+
 def test_r_does_not_raise_a_small_density_to_the_threshold(tmp_path):
     wide = '<TargetValueStat value="0"><GaussianDistribution mean="0" variance="1e6"/></TargetValueStat>'
     model = BAYES.replace("<TargetValueStats>", f"<TargetValueStats>{wide}")

@@ -163,7 +163,11 @@ class Fields:
         elif (operator := text_of(predicate, "operator")) in ("isMissing", "isNotMissing"):
             return (missing == (operator == "isMissing")).astype(float)
         elif values.dtype == object and operator not in ("equal", "notEqual"):
-            raise unsupported(f'operator="{operator}" on the text of "{predicate.get("field")}"')
+            # R splits TRUE and FALSE as 1 and 0.
+            flags = np.char.lower(values.astype(str))
+            if not (self.from_r and np.isin(flags[~missing], ("true", "false")).all()):
+                raise unsupported(f'operator="{operator}" on the text of "{predicate.get("field")}"')
+            holds = _COMPARISONS[operator](flags == "true", number_of(predicate, "value"))
         else:
             holds = _COMPARISONS[operator](values, like(values, value_of(predicate)))
         return np.where(missing, np.nan, holds)

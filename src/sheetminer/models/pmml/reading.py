@@ -259,6 +259,8 @@ def _levels(root: Element) -> dict[str, set[str]]:
         elif one.tag in ("DataField", "BayesInput", "Predictor"):
             parts = one.iter("Category") if one.tag == "Predictor" else one
             found[name].update(value_of(part) for part in parts if "value" in part.attrib)
+            if one.get("dataType") == "boolean" and not found[name] and is_from_r(root):
+                found[name].update(("FALSE", "TRUE"))
         for pair in one.iterfind("FieldColumnPair") if one.tag == "MapValues" else ():
             found[text_of(pair, "field")].update(
                 column_of(child(one, "InlineTable"), text_of(pair, "column"))

@@ -175,6 +175,7 @@ def _naive_bayes(model: Element, fields: Fields, classes: Classes) -> Floats:
         for stat in one.iterfind("TargetValueStats/TargetValueStat"):
             normal = child(stat, "GaussianDistribution")
             mean, variance = number_of(normal, "mean"), number_of(normal, "variance")
+            variance = variance or (least**2 if fields.from_r else 0)  # R takes its threshold for such an SD.
             density = -((values - mean) ** 2 / variance + np.log(2 * np.pi * variance)) / 2
             # The standard raises every density to the threshold. R does so only where it has become 0.
             too_low = np.exp(density) == 0 if fields.from_r else density < np.log(least)

@@ -18,7 +18,8 @@ Holidays: TypeAlias = Mapping[str, Array]
 _DAY = np.timedelta64(1, "D")
 _YEAR_DAYS, _MOST_WAVES = 365.2425, 24
 _STEPS_TO_AVERAGE = 840
-_ODD, _NEARLY_ALL, _UNLIKE = 3, 0.6, 0.1
+_ODD, _NEARLY_ALL, _FAINT = 3, 0.6, 1 / 3
+_UNLIKE, _FAR_MORE = 0.1, 1.5
 _FEWEST_VALUES, _MOST_VALUES = 2_000, 9_000
 
 
@@ -87,8 +88,8 @@ def by_weekday(columns: dict[str, Floats], line: Timeline, y: Floats, horizon: i
     def weighted(marks: Floats) -> Floats:
         seen = reached[(marks > 0) & np.isfinite(reached)]
         own = np.median(seen) if len(seen) else quietest
-        # A few sightings are rough, so it is like the quietest day unless it rises, or loses twice as much.
-        level = own if own > 1 + _UNLIKE or 1 - own > 2 * (1 - quietest) else quietest
+        # A few sightings are rough, so it is like the quietest day unless it rises, or loses far more.
+        level = own if own > 1 + _UNLIKE or 1 - own > _FAR_MORE * (1 - quietest) else quietest
         if level == 1 or not marks.any():
             return marks
         weights = ((usual - level) / (1 - level)).clip(0, 1)
@@ -153,7 +154,7 @@ def values_to_learn_from(line: Timeline, holidays: Holidays) -> int:
     return int(np.clip((370 if holidays else 56) / step_days(line), _FEWEST_VALUES, _MOST_VALUES))
 
 
-def recurring_dates(line: Timeline, horizon: int, shocks: Shocks) -> Holidays:
+def recurring_dates(line: Timeline, y: Floats, horizon: int, shocks: Shocks) -> Holidays:
     """The dates of a daily series that stand out in nearly every year, and so are no one-off."""
     if not line.freq.unit.endswith("day"):
         return {}
@@ -163,8 +164,11 @@ def recurring_dates(line: Timeline, horizon: int, shocks: Shocks) -> Holidays:
     past = dates[: len(line)]
     seen = np.bincount(past, np.isfinite(shocks.scores))
     odd = np.maximum(*(np.bincount(past, sign * shocks.scores > _ODD) for sign in (1, -1)))
-    # Two sightings can agree by chance, so one of them must be a shock.
-    enough = np.where(np.bincount(past, shocks.found) > 0, 2, 3)
+    # Two sightings can agree by chance, or as a moving feast passes. One must be a shock, and no year plain.
+    daily, nearby = daily_and_usual(line, y)
+    unusual = pd.Series((daily - nearby).reindex(stamps[: len(line)]).to_numpy())
+    plain = np.bincount(past, unusual / unusual.groupby(past).transform("median") < _FAINT)
+    enough = np.where((np.bincount(past, shocks.found) > 0) & (plain == 0), 2, 3)
     return {
         f"Each {date % 32} {stamps[dates == date][0].month_name()}": days[dates == date]
         for date in np.flatnonzero((odd >= enough) & (odd >= _NEARLY_ALL * seen))

@@ -120,7 +120,7 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
     shocks = Shocks.none(past)
     if automatic and not is_slow(past):
         shocks = find_shocks(past, season, drivers.take(used))
-        if recurring := calendar.recurring_dates(line, horizon, shocks.within(y, used[:size])):
+        if recurring := calendar.recurring_dates(line, y, horizon, shocks.within(y, used[:size])):
             columns = calendar.holiday_columns(recurring, line, horizon)
             drivers = replace(drivers, holidays={**drivers.holidays, **columns})
             shocks = find_shocks(past, season, drivers.take(used))
