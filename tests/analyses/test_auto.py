@@ -24,7 +24,7 @@ def scikit_learn_on_later_taxis(path):
     x["notice"] = (leaves - booked).dt.total_seconds()
     for name, times in (("booked", booked), ("leaves", leaves)):
         x = x.assign(
-            **{f"{name} {part}": getattr(times.dt, part) for part in ("day_of_year", "weekday", "hour")}
+            **{f"{name} {part}": getattr(times.dt, part) for part in ("day_of_year", "day_of_week", "hour")}
         )
     y, early = table["Car_Cancellation"], booked <= booked.quantile(0.6)
     late = ~early & ~table["user_id"].isin(table["user_id"][early])

@@ -22,7 +22,7 @@ def test_a_long_file_is_scored_in_pieces_as_it_would_be_whole(
 ):
     rows = sm.sample("bank", 450_000)
     rows.loc[[5, 449_000], "Education"] = "Other"
-    rows.loc[449_001, "ID"] = 449_001  # A repeat, so that the last piece alone would not see an identifier.
+    rows.loc[446_000:, "ID"] = 446_001  # Repeats, so that the last piece alone would not see an identifier.
     rows.to_parquet(tmp_path / source) if source.endswith("parquet") else rows.to_csv(
         tmp_path / source, index=False
     )
@@ -37,9 +37,7 @@ def test_a_long_file_is_scored_in_pieces_as_it_would_be_whole(
     assert '"Education" (2 rows)' in capsys.readouterr().out
     found = pd.read_csv(tmp_path / out) if out.endswith("csv") else pd.read_parquet(tmp_path / out)
     assert found["ID"].equals(rows["ID"])
-    pd.testing.assert_frame_equal(
-        found.drop(columns="ID"), sm.score(rows, model=model, keep=False).tables["scores"], rtol=1e-12
-    )
+    pd.testing.assert_frame_equal(found, sm.score(rows, model=model, keep=False).tables["scores"], rtol=1e-12)
 
 
 def test_a_failure_part_way_leaves_no_file(tmp_path, model):
