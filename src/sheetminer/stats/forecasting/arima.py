@@ -46,7 +46,7 @@ class Order:
 
     @property
     def differencing(self) -> Floats:
-        polynomial = np.ones(1)
+        polynomial: Floats = np.ones(1)
         for lag in [1] * self.d + [self.season] * self.sd:
             polynomial = np.convolve(polynomial, _lag_polynomial(np.array([-1.0]), lag))
         return polynomial
