@@ -170,6 +170,15 @@ def test_christmas_stays_on_its_sunday_where_the_law_moves_it():
     assert ahead["2016-12-24":"2016-12-26"].tolist() == pytest.approx([100, 40, 100], abs=6)
 
 
+def test_a_sunday_holiday_is_not_the_eve_of_its_day_in_lieu():
+    days = pd.date_range("2012-01-01", "2016-12-20")
+    off = days.isin(pd.to_datetime(list(holidays.US(years=range(2012, 2017)))))
+    quiet = (days.day_of_week > 4) | ((days.month == 12) & (days.day == 24))
+    sales = np.where(off | quiet, 60, 100) + noise(len(days), 2)
+    ahead = run(days, sales, holidays="US", horizon=8)[1]
+    assert ahead["2016-12-24":"2016-12-27"].tolist() == pytest.approx([60, 60, 60, 100], abs=6)
+
+
 def test_a_feast_that_moves_is_not_learnt_as_a_date():
     days = pd.date_range("2022-01-01", "2025-11-20")
     feasts = pd.to_datetime(["2022-11-24", "2023-11-23", "2024-11-28"])

@@ -174,6 +174,19 @@ def test_rs_tree_splits_true_and_false_as_numbers(tmp_path):
     assert scored(tmp_path, text, ROWS.assign(kind=[True, False]))["predicted"].tolist() == [7, 3]
 
 
+def test_rpart_sends_a_level_that_neither_side_lists_with_the_majority(tmp_path):
+    leaves = "".join(
+        f'<Node id="{score}" score="{score}" recordCount="{score}">'
+        f'<SimplePredicate field="kind" operator="equal" value="{kind}"/></Node>'
+        for score, kind in ((3, "a"), (7, "c"))
+    )
+    settings = 'functionName="regression" algorithmName="rpart" noTrueChildStrategy="returnLastPrediction"'
+    root = f'<Node score="5" defaultChild="3"><True/>{leaves}</Node>'
+    assert scored(tmp_path, by_r(f"<TreeModel {settings}>{SCHEMA}{root}</TreeModel>"))[
+        "predicted"
+    ].tolist() == [3, 7]
+
+
 def test_r_takes_its_threshold_for_a_spread_of_zero(tmp_path):
     flat = '<TargetValueStat value="0"><GaussianDistribution mean="1" variance="0"/></TargetValueStat>'
     text = by_r(BAYES.replace("<TargetValueStats>", f"<TargetValueStats>{flat}"))

@@ -246,7 +246,8 @@ class _Table:
     def _target_follows(self, name: str) -> bool:
         """Whether near values of a number have a like target, unlike those of a mere fingerprint."""
         assert self.target
-        outcome = pd.Series(self.columns[self.target].rank(method="dense").to_numpy())
+        codes = pd.factorize(self.columns[self.target], sort=True)[0]
+        outcome = pd.Series(codes + 1.0).where(codes >= 0)
         means = outcome.groupby(numbers(self.columns[name])).mean().to_numpy()
         return bool((np.diff(means) ** 2).mean() < means.var())
 

@@ -100,6 +100,8 @@ def _branches(
 ) -> tuple[list[tuple[Element, Ints]], Ints]:
     """The rows that go to each branch, and those that take this node's own answer."""
     branches, strategy = node.findall("Node"), model.get("missingValueStrategy", "none")
+    if fields.from_r and model.get("algorithmName") == "rpart" and len(branches) == 2:
+        return _rpart_branches(branches, fields, rows)
     onward, unknown = [], rows[:0]
     for branch in branches:
         holds = fields.test(_predicate(branch), rows)
@@ -110,6 +112,24 @@ def _branches(
         onward += [(one, unknown) for one in branches if one.get("id") == node.get("defaultChild", "")]
     stopped = rows if not branches or model.get("noTrueChildStrategy") == "returnLastPrediction" else rows[:0]
     return onward, np.r_[stopped, unknown] if strategy == "lastPrediction" else stopped
+
+
+def _rpart_branches(
+    branches: list[Element], fields: Fields, rows: Ints
+) -> tuple[list[tuple[Element, Ints]], Ints]:
+    """R takes a level that neither side lists for a blank, and so tries the next surrogate."""
+    tests = [list(one) if one.tag == "CompoundPredicate" else [one] for one in map(_predicate, branches)]
+    taken = [rows[:0], rows[:0]]
+    for pair in zip(*tests, strict=True):
+        for side, test in enumerate(pair):
+            holds = fields.test(test, rows) == 1
+            taken[side], rows = np.r_[taken[side], rows[holds]], rows[~holds]
+    # The rest go with the majority, which is not always the file's defaultChild.
+    left, right = (number_of(branch, "recordCount", 0) for branch in branches)
+    if left != right:
+        side = int(right > left)
+        taken[side], rows = np.r_[taken[side], rows], rows[:0]
+    return list(zip(branches, taken, strict=True)), rows
 
 
 def _answer(node: Element, classes: Classes, from_r: bool) -> Floats | float:

@@ -68,10 +68,12 @@ def daily_and_usual(line: Timeline, y: Floats) -> tuple[pd.Series, pd.Series]:
     return daily, by_weekday.transform(lambda days: days.rolling(7, 1, center=True).median())
 
 
-def by_weekday(columns: dict[str, Floats], line: Timeline, y: Floats, horizon: int) -> dict[str, Floats]:
+def by_weekday(
+    columns: dict[str, Floats], line: Timeline, y: Floats, horizon: int, days_off: bool = True
+) -> dict[str, Floats]:
     """Each holiday counts only as far as its day of the week is not like the holiday already.
 
-    A quiet Sunday has little left to lose, and a busy Saturday little left to gain.
+    A quiet Sunday has little left to lose, and a busy Saturday little left to gain from a day off.
     """
     if not (columns and is_daily_or_finer(line)):
         return columns
@@ -90,9 +92,10 @@ def by_weekday(columns: dict[str, Floats], line: Timeline, y: Floats, horizon: i
         own = np.median(seen) if len(seen) else quietest
         # A few sightings are rough, so it is like the quietest day unless it rises, or loses far more.
         level = own if own > 1 + _UNLIKE or 1 - own > _FAR_MORE * (1 - quietest) else quietest
-        if level == 1 or not marks.any():
+        if level == 1 or (level > 1 and not days_off) or not marks.any():
             return marks
-        weights = ((usual - level) / (1 - level)).clip(0, 1)
+        # Never quite 0, or the day would count as an ordinary one, and as the eve of its day in lieu.
+        weights = ((usual - level) / (1 - level)).clip(1e-6, 1)
         # One that is always on such a day, as Easter Sunday is, has an effect of its own there.
         return marks * weights if weights[marks > 0].max() == 1 else marks
 
@@ -106,7 +109,7 @@ def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mas
         return closed
     days = line.times(horizon).astype("datetime64[D]")
     busy = np.unique(days[: len(line)][~empty])
-    weekdays = np.isin(np.arange(7), pd.DatetimeIndex(busy).day_of_week)
+    weekdays = np.isin(np.arange(7), pd.DatetimeIndex(busy).day_of_week).tolist()
     chance = 1 - len(busy) / (np.busday_count(busy[0], busy[-1], weekdays) + 2)
     for dates in holidays.values():
         seen = dates[(dates >= busy[0]) & (dates <= busy[-1]) & np.is_busday(dates, weekdays)]

@@ -122,6 +122,9 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
         shocks = find_shocks(past, season, drivers.take(used))
         if recurring := calendar.recurring_dates(line, y, horizon, shocks.within(y, used[:size])):
             columns = calendar.holiday_columns(recurring, line, horizon)
+            # A date that is a holiday already would share its effect, and keep half when the holiday moves.
+            columns = {name: marks for name, marks in columns.items() if (marks * ~marked)[:size].any()}
+            columns = calendar.by_weekday(columns, line, y, horizon, days_off=False)
             drivers = replace(drivers, holidays={**drivers.holidays, **columns})
             shocks = find_shocks(past, season, drivers.take(used))
 
