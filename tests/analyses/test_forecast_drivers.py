@@ -483,3 +483,26 @@ def test_a_blank_price_does_not_make_the_price_zero_on_days_with_no_sales():
     assert line.values["Sales"][10] == 0
     assert line.values["Price"][10] == pytest.approx((price[9] + price[11]) / 2)
     assert line.values["Price"].min() > 5
+
+
+def test_each_holidays_day_in_lieu_is_judged_by_its_own_past():
+    days = pd.date_range("2010-01-01", "2026-06-28")
+    known = holidays.US(years=range(2010, 2027))
+    shut = [day for day, name in known.items() if "observed" not in name or "Christmas" in name]
+    sales = np.where(days.isin(pd.DatetimeIndex(shut)), 40, 100) + noise(len(days), 2)
+    ahead = sm.forecast(
+        pd.DataFrame({"Date": days, "Sales": sales}), value="Sales", holidays="US", horizon=550
+    )
+    found = ahead.tables["forecast"].set_index("time").loc[["2026-07-03", "2027-12-24"]]
+    assert found["forecast"].tolist() == pytest.approx([100, 40], abs=8)
+    assert found["holiday"].str.endswith("not taken as a holiday").tolist() == [True, False]
+
+
+def test_a_holiday_is_held_within_its_past_where_its_old_loss_exceeds_a_whole_day():
+    days = pd.date_range("2014-01-01", "2025-12-20")
+    usual = (
+        np.where(days.year < 2025, 1_000, 400) + np.array([0, 80, 160, 240, 320, 400, 480])[days.day_of_week]
+    )
+    sales = np.where((days.month == 12) & (days.day == 25), 0.25, 1) * usual + noise(len(days), 10)
+    sales[100] = 0  # Effects are then amounts, and not shares.
+    assert run(days, sales, holidays="US", horizon=7)[1]["2025-12-25"] == pytest.approx(160, abs=40)

@@ -65,9 +65,14 @@ def holiday_columns(holidays: Holidays, line: Timeline, horizon: int) -> dict[st
     return columns
 
 
-def holiday_names(holidays: Holidays, line: Timeline, horizon: int) -> list[str]:
-    """Those in each coming period, or "" if it has none."""
-    columns = holiday_columns(holidays, line, horizon)
+def holiday_names(kept: Holidays, listed: Holidays, line: Timeline, horizon: int) -> list[str]:
+    """Those in each coming period, or "" if it has none. A day in lieu that is not kept says so."""
+    passed_over = {
+        f"{name}, not taken as a holiday": days
+        for name, days in listed.items()
+        if name.endswith(IN_LIEU) and name not in kept and is_daily_or_finer(line)
+    }
+    columns = holiday_columns({**kept, **passed_over}, line, horizon)
 
     def named(at: int) -> str:
         found = [name for name, marks in columns.items() if marks[at]]

@@ -11,7 +11,7 @@ from sheetminer.analyses.timeseries.forecast.calendar import IN_LIEU, Holidays
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Floats, Ints, Mask
 
-_WEEKS_AROUND, _MOST_SIGHTINGS, _REACH = 7, 5, 6
+_WEEKS_AROUND, _MOST_SIGHTINGS, _REACH, _FEWEST_TO_BOUND = 7, 5, 6, 3
 _ALIKE, _ALL_BUT_EMPTY, _MOST = 0.06, 0.15, 0.7
 
 
@@ -43,10 +43,20 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
         is_plain = len(found) > 1 and max(np.mean(misses > noise), np.mean(misses < -noise)) > _MOST
         return found if is_plain else found[:0]
 
+    def within_its_past(at: int) -> float:
+        """Its forecast share, held within what it has lately had, as a share or as a level."""
+        today = [np.flatnonzero(own & is_past)[-_MOST_SIGHTINGS:] for own in marks.values() if own[at]]
+        if min(map(len, today)) < _FEWEST_TO_BOUND:
+            return shares[at]
+        seen = np.concatenate(today)
+        had = np.r_[shares[seen], shares[seen] * busyness[seen] / busyness[at]]
+        return np.clip(shares[at], had.min(), had.max())
+
     figures, noise = figures.copy(), np.quantile(np.abs(shares[is_past] - 1), 0.75) if is_past.any() else 0
     repeated = np.zeros(size, bool)
     for at in size + np.flatnonzero(usual[size:-_REACH] > 0):
         if off[at]:
+            figures[at - size] += within_its_past(at) * usual[at] - figures[at - size, 0]
             opinions = [of_holiday(own, at) for own in marks.values() if own[at]]
         else:
             near = [day for day in range(max(0, at - _REACH), at + _REACH + 1) if off[day]]

@@ -38,7 +38,7 @@ def report_one(line: Timeline, request: Request, parts: Array, time: str) -> Res
     caption = f"Lower and upper bound a {percent(request.confidence)} interval for each period."
     marked = (
         frame.assign(holiday=named)
-        if any(named := holiday_names(found.holidays, line, len(frame)))
+        if any(named := holiday_names(found.holidays, request.holidays, line, len(frame)))
         else frame
     )
     table = Table("forecast", f"Forecast of {value}", marked, caption=caption, formats=figures)

@@ -78,7 +78,7 @@ class Projection:
     idle: int = 0
     """The zeros since it stopped."""
     holidays: calendar.Holidays = field(default_factory=dict)
-    """Those that the series keeps."""
+    """Those that the series keeps, and any other dates that always stand out in it."""
 
     def frame(self, line: Timeline) -> pd.DataFrame:
         times = line.times(len(self.figures))[len(line) :]
@@ -120,7 +120,7 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
     marked = np.any([drivers.named[name] for name in (*drivers.holidays, *request.flags)], axis=0)
     bridged = (closed & ~np.any([drivers.inputs[name] for name in request.flags], axis=0))[:size]
     past = interpolated(np.where(bridged, np.nan, y)[used[:size]], season)
-    shocks = Shocks.none(past)
+    shocks, dates = Shocks.none(past), {}
     if automatic and not is_slow(past):
         shocks = find_shocks(past, season, drivers.take(used))
         if recurring := calendar.recurring_dates(line, y, horizon, shocks.within(y, used[:size])):
@@ -160,9 +160,9 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
         closed,
         shocks.within(y, used[:size]),
         list(unplanned),
-        _effects(fit, forecaster, request),
+        _effects(fit, forecaster, request, line),
         start,
-        holidays=request.holidays,
+        holidays={**request.holidays, **dates},
     )
 
 
@@ -246,12 +246,13 @@ def _widened_for_unplanned(fit: Forecast, unplanned: dict[str, Floats]) -> Forec
     return replace(fit, spread=spread)
 
 
-def _effects(fit: Forecast, forecaster: Forecaster, request: Request) -> pd.DataFrame | None:
+def _effects(fit: Forecast, forecaster: Forecaster, request: Request, line: Timeline) -> pd.DataFrame | None:
     """Each input's and holiday's effect and its standard error, in the value's own units."""
     end, y, rows = len(forecaster.y), forecaster.y[-forecaster.drivers.most :], []
+    over = [name for name, days in request.holidays.items() if days.max() < line.times()[-1]]
     for name, column in forecaster.drivers.named.items():
         past, (size, error) = column[end - len(y) : end], fit.effects.get(name, (np.nan, np.nan))
-        if name not in request.inputs and not column[end - len(y) :].any():  # It was abolished long ago.
+        if name not in request.inputs and (name in over or not column[end - len(y) :].any()):
             continue
         is_number = name in request.inputs and name not in request.flags
         share = np.nan

@@ -41,7 +41,7 @@ _PEOPLE = {
     | {"MC": 1.6, "AR": 1.4, "IB": 1.2, "EX": 1.1, "AS": 1, "NC": 0.7, "CB": 0.6, "RI": 0.3},
     "GB": {"ENG": 58, "SCT": 5.5, "WLS": 3.2, "NIR": 1.9},
 }
-_CLEAR, _BUSIER = 4, 1.05
+_CLEAR, _BUSIER, _MILDER = 4, 1.05, 0.6
 
 
 def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[str], None]) -> Holidays:
@@ -60,6 +60,7 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
     for day, names in _kept_in(known, years, note).items():
         for name in names:
             days[name].add(day)
+    _merge_added_days(days, pd.Timestamp(times[len(line) - 1]).date())
     for name in (one for one in days if _SUNDAY in known.weekend and not one.endswith(IN_LIEU)):
         days[name] |= _unlisted_sundays(days[name])
     # Few countries list a Sunday, but Easter moves trade wherever Christmas does.
@@ -72,6 +73,13 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
         for name, on in days.items()
         if len(on) <= _MOST_A_YEAR * len(years)
     }
+
+
+def _merge_added_days(days: defaultdict[str, set[dt.date]], last: dt.date) -> None:
+    """A day such as "Eid al-Fitr (additional holiday)" is a day in lieu, until it has a past of its own."""
+    for name in [one for one in days if not one.endswith((IN_LIEU, _CUSTOMARY)) and min(days[one]) > last]:
+        if (plain := name.partition(" (")[0]) != name and plain in days:
+            days[plain + IN_LIEU] |= days.pop(name)
 
 
 def _unlisted_sundays(listed: set[dt.date]) -> set[dt.date]:
@@ -157,7 +165,8 @@ def _with_national_days_in_lieu(own: Days, known: Any) -> Days:
 
 
 def _which_region(known: Any, holidays: list[str]) -> SheetminerError:
-    called = {region: f" ({name})" for name, region in known.subdivisions_aliases.items() if region.isdigit()}
+    by_length = sorted(known.subdivisions_aliases.items(), key=lambda alias: len(alias[0]))
+    called = {region: f" ({name})" for name, region in by_length if region.isdigit()}
     codes = [
         f"{known.country}-{one}{called.get(one, '')}" for one in known.subdivisions if one == one.upper()
     ]
@@ -221,25 +230,31 @@ def _with_days_in_lieu(holidays: Holidays, line: Timeline, value: str) -> Holida
 
     Those that are kept also stay under their own names. A longer period counts a holiday once, on its date.
     """
-    own = {name: days for name, days in holidays.items() if not name.endswith(IN_LIEU)}
-    in_lieu = {name.removesuffix(IN_LIEU): days for name, days in holidays.items() if name not in own}
-    if not (in_lieu and is_daily_or_finer(line) and _keeps(in_lieu, own, line, value)):
-        return own
-    return {**holidays} | {name: np.union1d(own.get(name, days), days) for name, days in in_lieu.items()}
+    kept = {name: days for name, days in holidays.items() if not name.endswith(IN_LIEU)}
+    in_lieu = {name.removesuffix(IN_LIEU): days for name, days in holidays.items() if name not in kept}
+    for name in _taken_in_lieu(in_lieu, kept, line, value) if in_lieu and is_daily_or_finer(line) else ():
+        kept[name + IN_LIEU], kept[name] = (
+            in_lieu[name],
+            np.union1d(kept.get(name, in_lieu[name]), in_lieu[name]),
+        )
+    return kept
 
 
-def _keeps(in_lieu: Holidays, own: Holidays, line: Timeline, value: str) -> bool:
-    """Whether past days in lieu looked more like their holidays than like ordinary days.
+def _taken_in_lieu(in_lieu: Holidays, own: Holidays, line: Timeline, value: str) -> list[str]:
+    """The holidays whose past days in lieu looked more like a milder holiday than like ordinary days.
 
-    Where they do not show, an office keeps them, and a shop that is busiest at the weekend does not: it
-    is not shut on Christmas Eve because Christmas falls on a Saturday.
+    One whose own past does not show goes with all of them together. Where that does not show either, an
+    office keeps them, and a shop that is busiest at the weekend does not: it is not shut on Christmas Eve
+    because Christmas falls on a Saturday.
     """
     daily, nearby = daily_and_usual(line, np.where(line.absent, 0, line.values[value]))
-    unusual, gain = daily - nearby, 0.0
+    unusual, gains = daily - nearby, dict.fromkeys(in_lieu, 0.0)
     for name in in_lieu.keys() & own.keys():
         effect, seen = unusual.reindex(own[name]).median(), unusual.reindex(in_lieu[name])
-        gain += (seen**2 - (seen - effect) ** 2).sum()
-    if abs(gain) > _CLEAR * (1.48 * unusual.abs().median()) ** 2:
-        return bool(gain > 0)
+        gains[name] = (seen**2 - (seen - _MILDER * effect) ** 2).sum()
     usual = daily.groupby(daily.index.day_of_week).median().abs()
-    return not usual.loc[5:].max() > _BUSIER * usual.loc[:4].mean()
+    clear, together = _CLEAR * (1.48 * unusual.abs().median()) ** 2, sum(gains.values())
+    as_a_rule = (
+        together > 0 if abs(together) > clear else not usual.loc[5:].max() > _BUSIER * usual.loc[:4].mean()
+    )
+    return [name for name, gain in gains.items() if (gain > 0 if abs(gain) > clear else as_a_rule)]
