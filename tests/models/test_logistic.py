@@ -47,6 +47,18 @@ def test_separation_is_named_and_gets_a_penalised_estimate():
     assert any(finding.startswith("Separation: x ") for finding in result.findings)
 
 
+def test_a_separated_reference_level_turns_no_odds_ratio_the_wrong_way():
+    speed = np.repeat(["a", "b", "c", "d"], [30, 400, 400, 400])
+    hurt = np.concatenate(
+        [np.arange(size) < events for size, events in ((30, 0), (400, 8), (400, 40), (400, 160))]
+    )
+    result = sm.logistic(pd.DataFrame({"Speed": speed, "Hurt": hurt}), target="Hurt", validation=0)
+    b, c, d = terms(result)["estimate"][["Speed=b", "Speed=c", "Speed=d"]]
+    assert b > 0
+    assert [c - b, d - b] == pytest.approx(np.log([49 / 9, 49 / 1.5]), abs=0.05)
+    assert any("reference Speed=a" in finding for finding in result.findings)
+
+
 def test_separation_by_a_combination_of_inputs():
     x = np.random.default_rng(0).normal(size=(200, 2))
     result = sm.logistic(

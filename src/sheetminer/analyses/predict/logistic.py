@@ -87,12 +87,18 @@ def _fit_table(fit: Logit, outcomes: Floats) -> Table:
 def _separation(training: Training, terms: Terms, fit: Logit) -> str:
     affected = np.flatnonzero(fit.diverging[1:].any(axis=1)).tolist()
     alone = [at for at in affected if _separates(terms.columns[:, at], training)]
-    names = listing(terms.names[at] for at in alone or affected)
+    references = [
+        name
+        for name, places in terms.dummies(training.x).items()
+        if _separates(1 - terms.columns[:, places].sum(axis=1), training)
+    ]
+    singly = [*references, *(terms.names[at] for at in alone)]
+    names = listing(singly or [terms.names[at] for at in affected])
     return (
-        f"Separation: {names} {'' if alone else 'together '}can tell some training rows' class with no "
+        f"Separation: {names} {'' if singly else 'together '}can tell some training rows' class with no "
         "error, so the marked terms were given a mild penalty to keep their estimates finite, and have no "
         "p-value."
-    )
+    ) + (f" Odds ratios against the reference {listing(references)} are only rough." if references else "")
 
 
 def _separates(column: Floats, training: Training) -> bool:

@@ -55,7 +55,9 @@ class Logistic(Regression):
             terms, selection = self.selected(
                 usable, deviance, lambda misfit, size: misfit + 2 * (size + 1) * others
             )
-        fit = Logit.finite(terms.columns, outcomes, robust=self.robust)
+        fit = Logit.finite(
+            terms.columns, outcomes, robust=self.robust, categories=terms.dummies(training.x).values()
+        )
         scores, unseen = self.scores(training, terms, fit.coefficients), None
         if fit.left_out is not None and training.groups is None and selection is None:
             unseen = softmax(fit.left_out[:, None])

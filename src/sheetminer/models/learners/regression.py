@@ -19,7 +19,7 @@ from sheetminer.models.fitting import tuning
 from sheetminer.models.linear_scores import LinearScores, base_terms, design, product_name
 from sheetminer.models.options import Count
 from sheetminer.models.target import Target
-from sheetminer.preprocessing.encoding import MAX_DESIGN_COLUMNS, Encoded
+from sheetminer.preprocessing.encoding import MAX_DESIGN_COLUMNS, CategoryInput, Encoded
 from sheetminer.stats.regression import subsets
 from sheetminer.stats.regression.collinearity import Collinearity
 from sheetminer.stats.regression.least_squares import ScaledDesign
@@ -47,6 +47,15 @@ class Terms:
             [self.groups[at] for at in kept],
             self.columns[:, list(kept)],
         )
+
+    def dummies(self, x: Encoded) -> dict[str, Ints]:
+        """The places of each category's dummies, by the name of its reference level."""
+        groups = np.array(self.groups, object)
+        return {
+            f"{one.name}={one.levels[0]}": np.flatnonzero(groups == one.name)
+            for one in x.inputs
+            if isinstance(one, CategoryInput) and self.groups.count(one.name) > 1
+        }
 
     @cached_property
     def vifs(self) -> Floats:

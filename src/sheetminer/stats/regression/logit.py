@@ -1,11 +1,12 @@
 """Logistic regression for any number of classes, by Newton's method, which also reveals separation."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sheetminer.core.arrays import Floats, Mask
+from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.stats.regression.least_squares import ScaledDesign
 from sheetminer.stats.regression.products import Products, newton_step
 
@@ -25,18 +26,25 @@ class Logit:
     """Of two classes: each row's log-odds had it been left out, to one Newton step."""
 
     @classmethod
-    def finite(cls, x: Floats, outcomes: Floats, *, robust: bool = False) -> "Logit":
+    def finite(
+        cls, x: Floats, outcomes: Floats, *, robust: bool = False, categories: Iterable[Ints] = ()
+    ) -> "Logit":
         """The fit, with a weak prior on any terms that separate the classes, which `diverging` still marks.
 
-        The prior is normal, with an SD of 2.5 for a 0/1 term or for two SDs of any other.
+        The prior is normal, with an SD of 2.5 for a 0/1 term or for two SDs of any other. `categories`
+        holds the places of each one's dummies.
         """
         plain = cls.of(x, outcomes, robust=robust, leave_out=True)
         if not plain.diverging.any():
             return plain
+        # The prior draws levels towards their reference, which is no anchor if it is separated itself.
+        adrift = [places for places in categories if plain.diverging[places + 1].any(axis=1).all()]
+        x, basis = _against_the_commonest(x, adrift)
+        diverging = cls.of(x, outcomes).diverging if adrift else plain.diverging
         two_valued = ((x == x.min(axis=0)) | (x == x.max(axis=0))).all(axis=0)
         units = np.where(two_valued, x.std(axis=0) / np.ptp(x, axis=0).clip(1e-300), 0.5)
-        ridge = plain.diverging[1:].any(axis=1) / (_PRIOR_SD * units.clip(1e-6)) ** 2
-        steadied = cls.of(x, outcomes, ridge=ridge, robust=robust, leave_out=True)
+        ridge = diverging[1:].any(axis=1) / (_PRIOR_SD * units.clip(1e-6)) ** 2
+        steadied = cls.of(x, outcomes, ridge=ridge, robust=robust, leave_out=True, basis=basis)
         return replace(steadied, diverging=plain.diverging)
 
     @classmethod
@@ -48,9 +56,14 @@ class Logit:
         ridge: float | Floats = 0,
         robust: bool = False,
         leave_out: bool = False,
+        basis: Floats | None = None,
     ) -> "Logit":
-        """The fit. `outcomes` has a column per class, holding each row's weight in its own class."""
+        """The fit. `outcomes` has a column per class, holding each row's weight in its own class.
+
+        `basis` turns the coefficients of x into those that are wanted.
+        """
         design = ScaledDesign.of(x)
+        unscale = design.back if basis is None else basis @ design.back
         problem = _Likelihood(design.columns, outcomes, ridge)
         beta = np.zeros((x.shape[1] + 1, outcomes.shape[1] - 1))
         beta[0] = np.log(outcomes.sum(axis=0)[1:] / outcomes[:, 0].sum())
@@ -65,7 +78,7 @@ class Logit:
             earlier, information = information, problem.information(shares)
             if gain <= 1e-11 * objective + 1e-9 * problem.weights.mean():
                 break
-        back, covariance = np.kron(np.eye(beta.shape[1]), design.back), _inverse(information)
+        back, covariance = np.kron(np.eye(beta.shape[1]), unscale), _inverse(information)
 
         def variances(of: Floats) -> Floats:
             return np.einsum("ij,ij->i", back @ of, back).reshape(beta.T.shape).T
@@ -76,7 +89,17 @@ class Logit:
         if robust:
             covariance = covariance @ problem.score_products(shares) @ covariance
         deviance = objective - float(problem.penalty @ (beta**2).sum(axis=1))
-        return cls(design.back @ beta, np.sqrt(np.abs(variances(covariance))), deviance, diverging, left_out)
+        return cls(unscale @ beta, np.sqrt(np.abs(variances(covariance))), deviance, diverging, left_out)
+
+
+def _against_the_commonest(x: Floats, categories: Iterable[Ints]) -> tuple[Floats, Floats]:
+    """The terms with each category's commonest other level as its reference, and the way back."""
+    x, basis = x.copy(), np.eye(x.shape[1] + 1)
+    for places in categories:
+        commonest = places[x[:, places].sum(axis=0).argmax()]
+        x[:, commonest] = 1 - x[:, places].sum(axis=1)
+        basis[0, commonest + 1], basis[places + 1, commonest + 1] = 1, -1
+    return x, basis
 
 
 def null_deviance(outcomes: Floats) -> float:
