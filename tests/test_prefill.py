@@ -1,5 +1,7 @@
 """A form opens holding what a run would use."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,22 +9,29 @@ import pytest
 import sheetminer as sm
 from sheetminer.core.parameters import arguments_for, parse_options
 from sheetminer.core.preview import preview_of
+from sheetminer.engine.declaration import ResultOf
 from sheetminer.engine.loading import load
 from sheetminer.registry import ANALYSES
 from sheetminer.service.forms import Workspace, form
 from sheetminer.service.prefill import can_prefill, changed, prefilled, receipt
 from sheetminer.service.tools import Tool
-from tests.schema.test_contract import figures, table_for
+from tests.schema.test_contract import figures, run, table_for
 from tests.schema.test_questions import trial
 
 TOOLS = [name for name in ANALYSES if can_prefill(Tool.named(name))]
 BANK = sm.sample("bank", 300)
+AT_HAND = Workspace({"A model": SimpleNamespace(analysis="logistic", options={}, model=True)})
 
 
 def fields_of(name, table, **given):
     tool, data = Tool.named(name), load(table)
-    fields = prefilled(form(tool.options, data.frame, Workspace()), tool, data, given)
+    fields = prefilled(form(tool.options, data.frame, AT_HAND), tool, data, given)
     return {one.option.name: one for one in fields}
+
+
+def opened(example):
+    results = {name: one for name, one in example.options.items() if isinstance(one, ResultOf)}
+    return {name: run(one.analysis, "nothing").model for name, one in results.items()}
 
 
 def shown(fields):
@@ -33,7 +42,7 @@ def shown(fields):
 def test_a_preview_stops_before_the_work_and_an_empty_form_opens(name):
     analysis, results = ANALYSES[name], []
     data = load(table_for(example := analysis.declaration.example))
-    values = parse_options(analysis.declaration.options, example.options, list(data.frame))
+    values = parse_options(analysis.declaration.options, example.options, list(data.frame)) | opened(example)
     preview_of(lambda: results.append(analysis.compute(data, **arguments_for(analysis.compute, values))))
     assert not results
     assert not any(one.question for one in fields_of(name, data).values())
@@ -44,8 +53,8 @@ def test_a_preview_stops_before_the_work_and_an_empty_form_opens(name):
 @pytest.mark.parametrize("name", [name for name in TOOLS if name not in ("scorecard", "select")])
 def test_naming_what_a_form_shows_gives_the_answer_of_the_defaults(name):
     table = table_for(example := ANALYSES[name].declaration.example)
-    options = example.options | shown(fields_of(name, table, **example.options))
-    expected = ANALYSES[name](table, **example.options)
+    given = example.options | opened(example)
+    options, expected = given | shown(fields_of(name, table, **given)), ANALYSES[name](table, **given)
     np.testing.assert_allclose(figures(ANALYSES[name](table, **options)), figures(expected), 1e-6, 1e-9)
 
 
@@ -112,3 +121,12 @@ def test_a_forecast_by_month_shows_how_it_would_combine_the_days():
     table = days.assign(Price=days["Sales"])
     for value, how in (("Sales", "sum"), ("Price", "mean")):
         assert fields_of("forecast", table, value=value, frequency="month")["aggregate"].value == how
+
+
+def test_a_campaign_lists_its_models_classes_and_asks_which_is_worth_the_money():
+    table = BANK.assign(
+        Status=np.where(BANK["Personal Loan"].isin([1, "yes", "Yes"]), "Gold", "Silver")
+    ).drop(columns="Personal Loan")
+    asked = fields_of("campaign", table, model=sm.logistic(table, target="Status"))["event"]
+    assert (asked.value, sorted(list(asked.items)[1:])) == (None, ["Gold", "Silver"]) and asked.question
+    assert fields_of("campaign", BANK, model=sm.logistic(BANK, target="Online"))["event"].value == "yes"

@@ -198,3 +198,75 @@ def test_o_beside_n_is_oui_and_beside_another_letter_is_asked_about():
 def test_a_column_with_a_level_for_every_few_rows_is_no_input_even_in_a_small_table():
     table = pd.DataFrame({"id": np.arange(76) // 2, "x": np.arange(76.0) % 5, "y": np.arange(76.0) % 11})
     assert sm.linear(table, target="y", find_groups=False).model.columns == ["x"]
+
+
+STORES = pd.DataFrame(
+    {
+        "Date": pd.to_datetime(["2026-01-01", "2026-01-02"] * 2),
+        "Store": [*"AABB"],
+        "Sales": [10, 30, 50, 70],
+        "Price": [2.0, 4.0, 6.0, 10.0],
+        "Stock": [100, 200, 300, 500],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("value", "by", "heading", "right"),
+    [
+        ("Sales", "Store", "sum", [40, 120]),
+        ("Price", "Store", "mean", [3, 8]),
+        ("Stock", "Store", "mean", [150, 400]),
+        ("Stock", "Date", "sum", [400, 700]),
+    ],
+)
+def test_amounts_add_up_and_prices_do_not_and_a_stock_does_at_one_time(value, by, heading, right):
+    result = sm.summarise(STORES, by=[by], values=[value], period="day")
+    assert result.tables[result.main][f"{value} {heading}"].tolist() == right
+    if by == "Store":
+        charted = sm.chart(STORES, kind="bar", inputs=[by], value=value)
+        assert sorted(charted.tables[charted.main].iloc[:, 1]) == right
+
+
+def test_a_level_in_doubt_is_asked_about_before_it_is_summarised():
+    days = pd.date_range("2026-01-01", periods=90)
+    table = pd.DataFrame({"Date": days, "Total sales": np.arange(100, 190).cumsum()})
+    assert asked(sm.summarise, table, by=["Date"], values=["Total sales"], period="month") == (
+        "functions",
+        ["max", "mean", "sum"],
+    )
+
+
+def test_daily_counts_are_not_compared_as_they_are_where_the_groups_differ_in_size():
+    visitors = np.repeat([1_000, 2_000], 14) + np.arange(28)
+    table = pd.DataFrame({"Page": [*"A" * 14, *"B" * 14], "Visitors": visitors})
+    table["Orders"] = np.repeat([100, 150], 14) + np.arange(28) % 2
+    options = {"by": "Page", "value": "Orders", "control": "A"}
+    assert asked(sm.compare_groups, table, **options) == ("out_of", ["Orders", "Visitors"])
+    found = {
+        one: sm.compare_groups(table, out_of=one, **options).tables["differences"]["difference"][0]
+        for one in ("Orders", "Visitors")
+    }
+    assert found == pytest.approx({"Orders": 50, "Visitors": 150.5 / 2020.5 - 100.5 / 1006.5})
+
+
+def test_survival_finds_its_columns_by_name_and_otherwise_asks():
+    table = pd.DataFrame({"Tenure": np.arange(1, 102), "Age": 30 + np.arange(101) % 7})
+    table["Churned"], table["Married"] = np.arange(101) < 90, np.arange(101) % 2
+    assert sm.survival(table).tables["lifetimes"]["median"][0] == 51
+    assert asked(sm.survival, table.rename(columns={"Tenure": "t"})) == ("duration", ["Age", "t"])
+    assert asked(sm.survival, table.rename(columns={"Churned": "c"})) == ("target", ["Married", "c"])
+
+
+@pytest.mark.parametrize(("no", "yes", "other"), [("N", "O", "Nb"), (0, 1, "Total"), (0, 1, "Age")])
+def test_a_count_beside_ticks_is_no_item(no, yes, other):
+    ticks = RANDOM.random((60, 3)) < 0.5
+    table = pd.DataFrame(np.where(ticks, yes, no), columns=["Cinéma", "Lecture", "Sport"])
+    found = sm.rules(table.assign(**{other: ticks.sum(axis=1)})).tables["items"]["item"]
+    assert sorted(found) == ["Cinéma", "Lecture", "Sport"]
+
+
+def test_the_order_and_the_item_are_asked_for_as_a_pair():
+    lines = pd.DataFrame({"Order No": np.arange(60) // 3, "x": [*"abcd"] * 15, "y": [*"uvw"] * 20})
+    assert asked(sm.rules, lines) == ("inputs", ["Order No, x", "Order No, y"])
+    assert sorted(sm.rules(lines, inputs="Order No, x").tables["items"]["item"]) == [*"abcd"]

@@ -55,7 +55,9 @@ def meaning(name, values, **others):
         ),
         ("item", REPEATED, "SKU, Product Code, Artikelnummer, Codice prodotto, 商品コード"),
         ("category", REPEATED, "ZIP Code, PLZ, Store ID, Code postal"),
-        ("number", REPEATED % 2, "Member, Customer, RefBks"),
+        ("number", REPEATED % 3, "Member, Customer, RefBks"),
+        ("category", REPEATED % 2, "Member, Customer, RefBks"),
+        ("category", REPEATED % 3 + 1, "race, Payment type, classtype, Tipo de cliente, Geschlecht"),
     ],
 )
 def test_a_name_gives_the_role(role, values, names):

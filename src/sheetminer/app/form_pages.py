@@ -12,7 +12,7 @@ from sheetminer.app.context import item_or_404, jobs, store_uploads
 from sheetminer.app.forms import Offer, control, options_from
 from sheetminer.app.jobs import Job
 from sheetminer.app.store import Item
-from sheetminer.app.tasks import Order, Sheet
+from sheetminer.app.tasks import Order, Sheet, as_argument
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.parameters import Option, labels_of
 from sheetminer.data.dataset import Dataset
@@ -104,6 +104,9 @@ def _form(
         if answers is not None:
             with suppress(SheetminerError):
                 given = changed(options_from(fields, answers, offer), receipts)
+        if isinstance(model := given.get("model"), Item):
+            jobs().wait_for_file(model)
+        given["model"] = as_argument(model, is_model=True)
         fields = prefilled(fields, tool, Dataset.of(table), given)
     controls = [control(field, answers, error) for field in asking(fields, error)]
     return render_template(

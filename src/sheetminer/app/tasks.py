@@ -113,9 +113,10 @@ def _second_table(sheet: Sheet) -> pd.DataFrame:
     return table.copy()
 
 
-def _given(value: Any, is_model: bool) -> Any:
+def as_argument(value: Any, is_model: bool) -> Any:
+    """What an analysis takes in place of one of the app's own items."""
     if isinstance(value, list):
-        return [_given(one, is_model) for one in value]
+        return [as_argument(one, is_model) for one in value]
     if type(value) is Sheet:
         return _second_table(value)
     if isinstance(value, PmmlSheet):
@@ -126,7 +127,9 @@ def _given(value: Any, is_model: bool) -> Any:
 def run(order: Order, item: Item) -> None:
     """Does the work, and keeps it as the item. Its workbook is written by `write`."""
     options = {
-        name: _given(value, name == "model") for name, value in order.options.items() if value is not None
+        name: as_argument(value, name == "model")
+        for name, value in order.options.items()
+        if value is not None
     }
     first, files = order.data[0], [one.path for one in order.data]
     if order.report:

@@ -141,7 +141,7 @@ class ClassName(Text):
     """One of a column's values, which a form can offer."""
 
     of: tuple[str, ...] = ("target", "actual", "oversample", "stratify")
-    """The options that may name that column."""
+    """The options that may name that column, or a model whose classes these are."""
 
 
 @dataclass(frozen=True)
@@ -270,5 +270,5 @@ EXCLUDE = Columns("Leave out", "Columns not to use as inputs, such as those that
 """Every analysis that takes Inputs takes this too."""
 Event = Annotated[
     str | None,
-    ClassName("Event", "The class of interest. By default 1, TRUE or yes, and otherwise the rarer class."),
+    ClassName("Event", "The class of interest. By default 1, TRUE or yes, or else, in a model, the rarer."),
 ]

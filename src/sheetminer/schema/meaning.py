@@ -34,7 +34,9 @@ class Meaning:
     identifies: bool = False
     """Each row has a value of its own, whatever the role."""
     in_doubt: bool = False
-    """The evidence is weak. Such a level is asked about, and such an id is a number to whoever names it."""
+    """The evidence is weak. Such a level is asked about, and such an id or category is used as a number."""
+    is_stock: bool = False
+    """A level that adds up over the rows of one time, as a balance does and a price does not."""
     codes: tuple[float, ...] = ()
     """Numbers such as −999 that stand for a missing value."""
     order: tuple[str, ...] = ()

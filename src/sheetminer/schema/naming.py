@@ -72,6 +72,11 @@ def mentions(name: str, thing: str) -> bool:
     return name_of(name).has(*{"item": ("item", "sku")}.get(thing, (thing,)))
 
 
+def names_an_ending(name: str) -> bool:
+    """Whether it is like Status, Churned or Active."""
+    return name_of(name).fits("outcome|staying|leaving ?outcome ?flag ?customer ?person ?subject")
+
+
 def names_a_size(name: str) -> bool | None:
     """True for Visitors or Total, False for Not converted, and None if it is unclear."""
     words = name_of(name)

@@ -17,6 +17,7 @@ PARTS = {
     "date": (f"{_SALE} date ?time", "date|day ?time"),
     "period": ("week|month ?year ?calendar",),
     "time": ("date|time|period|year|quarter|month|week|day",),
+    "duration": ("duration|time|days|weeks|months|years ?time ?days ?weeks ?months ?years",),
     "clock": ("time",),
     "amount": (f"money ?total ?{_SALE} ?currency", "total price ?currency"),
     "quantity": ("quantity ?sold", "count"),

@@ -26,7 +26,7 @@ _WORDS_OF_PROSE = 5
 def _adds_up(name: Name) -> bool | None:
     name = name.without("per_period")
     if (
-        name.has("level")
+        name.has("level", "stock")
         or (name.has("price") and not name.has("total"))
         or name.fits("unit money|cost ?currency")
     ):
@@ -109,6 +109,8 @@ def _parts_of_a_date(one: Profile) -> Meaning | None:
     for part, (pattern, low, high) in CALENDAR.items():
         if one.name.fits(pattern) and one.is_whole and one.present.between(low, high).all():
             return Meaning(one.kind, Role.TIME, f"Its name and its numbers are those of a {part}.")
+    if one.name.has("year") and one.is_whole and one.present.between(*CALENDAR["year"][1:]).all():
+        return Meaning(one.kind, Role.TIME, "Its name and its numbers are those of a year.")
     if one.name.fits("period", "date") and one.is_whole:
         return Meaning(one.kind, Role.TIME, "Its name says that it counts periods.")
     return None
@@ -133,10 +135,11 @@ def _codes(one: Profile) -> Meaning | None:
 
 def _numbered_kinds(one: Profile) -> Meaning | None:
     """An Area in square metres has a name of the same sort, but does not start from 0 or 1."""
-    if (
-        not (one.name.ends_with("shared") and one.is_whole and one.distinct > 2)
-        or _adds_up(one.name) is not None
-    ):
+    named = one.name.ends_with("shared", "kind") or one.name.starts_with("kind_of")
+    if not (named and one.is_whole and one.distinct > 2) or one.name.has("count", "year", "years", "days"):
+        return None
+    # A Payment type has a few values, and Visits by channel has more.
+    if _adds_up(one.name) is not None and one.distinct > _FEW_LEVELS:
         return None
     if one.values.min() in (0, 1) and one.values.max() < 2 * one.distinct:
         return Meaning(
@@ -167,14 +170,25 @@ def _named_measures(one: Profile) -> Meaning | None:
         return None
     if adds:
         return Meaning(one.kind, Role.AMOUNT, "Its name is that of something that adds up.")
+    if one.name.has("stock") and not one.name.has("level", "price"):
+        why = "Its name is that of a stock, which adds up at one time and is averaged over time."
+        return Meaning(one.kind, Role.LEVEL, why, is_stock=True)
     return Meaning(one.kind, Role.LEVEL, "Its name is that of something that is averaged.")
+
+
+def _two_codes(one: Profile) -> Meaning | None:
+    """As a number such a column is its own dummy, so it keeps its name in a model and counts in a mean."""
+    if set(one.sample) <= {0, 1, 2} and set(one.present.unique()) in ({0, 1}, {1, 2}):
+        why = f"It holds only {one.values.min():.0f} and {one.values.max():.0f}."
+        return Meaning(one.kind, Role.CATEGORY, why, in_doubt=True)
+    return None
 
 
 def _unnamed_ids(one: Profile) -> Meaning | None:
     unheaded = one.column.name in _NO_HEADING
     # In a table of x and y alone, a count from 1 is one of the two.
     may_be = len(one.present) >= _ROWS_TO_JUDGE_BY_VALUES and one.neighbours > 1
-    if not (unheaded or may_be) or one.name.has("time", *CALENDAR):
+    if not (unheaded or may_be) or one.name.has("time", "duration", *CALENDAR):
         return None
     if (
         one.is_whole
@@ -207,6 +221,7 @@ RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
     _running_totals,
     _counts_that_may_not_add_up,
     _named_measures,
+    _two_codes,
     _unnamed_ids,
     _hovering_numbers,
 )

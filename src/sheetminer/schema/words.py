@@ -13,7 +13,7 @@ from typing import Any
 Senses = frozenset[str]
 """All that one word can stand for. Empty for a word that is not known."""
 _COMPOUNDING = ("de", "nl", "ja", "zh")
-_WITH_PLURALS = ("amount", "level", "money", "price", "quantity", "profit", "count")
+_WITH_PLURALS = ("amount", "level", "stock", "money", "price", "quantity", "profit", "count")
 _LINKS = ("", "s", "n", "en", "es", "e")
 """What German and Dutch put between the parts of a compound."""
 _SHORTEST_HEAD, _SHORTEST_CODE, _LONGEST_PHRASE, _LONGEST_NAME = 5, 4, 4, 80
@@ -83,6 +83,7 @@ def _lexicon() -> _Lexicon:
                     senses[f"{word}s"].add(sense)
                 if language in _COMPOUNDING and (is_eastern(word) or len(word) >= shortest):
                     heads.add(word)
+    heads |= labels_for("ending")
     return _Lexicon({word: frozenset(found) for word, found in senses.items()}, frozenset(heads))
 
 

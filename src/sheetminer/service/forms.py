@@ -146,6 +146,8 @@ def asking(fields: Sequence[Field], question: SheetminerError | None) -> list[Fi
     def narrowed(one: Field) -> Field:
         if not (question and question.choices and question.option == one.option.name):
             return one
+        if isinstance(one.option.kind, Flag):
+            return one
         if one.control == "one" and not isinstance(one.option.kind, ClassName):
             items = {shown: value for shown, value in one.items.items() if value in (None, *question.choices)}
             return replace(one, items=items)

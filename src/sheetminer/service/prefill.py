@@ -12,12 +12,13 @@ import pandas as pd
 from sheetminer.core import names
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import is_numeric, label
-from sheetminer.core.options import INPUTS, ClassName, Column
+from sheetminer.core.options import INPUTS, ClassName, Column, Number, Text
 from sheetminer.core.parameters import arguments_for
 from sheetminer.core.preview import Preview, preview_of
 from sheetminer.core.words import printable
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.analysis import with_named_columns
+from sheetminer.engine.loading import open_value
 from sheetminer.registry import ANALYSES
 from sheetminer.service.forms import UNSET, Field, asking
 from sheetminer.service.tools import Tool
@@ -30,8 +31,11 @@ _STAND_IN = "\0not chosen yet"
 
 
 def can_prefill(tool: Tool) -> bool:
-    """A model or a second table is opened only for the run, so a tool that needs one cannot be tried."""
-    needs_more = any(one.required and not one.kind.recorded for one in tool.options)
+    """A second table is opened only for the run, and so is a model, unless one of its classes is picked."""
+    picked_from = {name for one in tool.options if isinstance(one.kind, ClassName) for name in one.kind.of}
+    needs_more = any(
+        one.required and not one.kind.recorded and one.name not in picked_from for one in tool.options
+    )
     return not needs_more and any(one.name in _CHOSEN_FOR_THE_USER for one in tool.options)
 
 
@@ -40,7 +44,8 @@ def prefilled(fields: Sequence[Field], tool: Tool, data: Dataset, given: Mapping
     values = {one.name: one.default for one in tool.declaration.options if not one.required} | tool.settled
     for option in tool.options:
         with suppress(SheetminerError):  # Run will say what is wrong with it.
-            values[option.name] = option.parse(given.get(option.name), list(data.frame))
+            value = option.parse(given.get(option.name), list(data.frame))
+            values[option.name] = open_value(option.kind, value, []) if option.required else value
     fields = [_with_labels(one, data, values) for one in fields]
     # A label of the column that was chosen before is no answer for this one.
     stale = {
@@ -104,8 +109,9 @@ def _with_labels(field: Field, data: Dataset, values: Mapping[str, Any]) -> Fiel
     kind = field.option.kind
     if not isinstance(kind, ClassName):
         return field
-    column = next(filter(None, map(values.get, kind.of)), None)
-    labels = {printable(one): one for one in _labels_of(data[column])} if column else {}
+    source = next(filter(None, map(values.get, kind.of)), None)
+    found = _labels_of(data[source]) if isinstance(source, str) else source.target.labels if source else ()
+    labels = {printable(one): one for one in found}
     return replace(field, items={names.unused(UNSET, labels): None, **labels})
 
 
@@ -117,11 +123,12 @@ def _labels_of(column: pd.Series) -> list[str]:
 
 
 def _preview(tool: Tool, data: Dataset, values: dict[str, Any]) -> Preview:
-    """Until a required column is chosen, one of random 0s and 1s takes its place."""
+    """Until a required column is chosen, one of random 0s and 1s takes its place. An amount is 1."""
     lacking = [one for one in tool.options if one.name not in values]
-    if not all(isinstance(one.kind, Column) for one in lacking):
+    if not all(isinstance(one.kind, Column | Number | Text) for one in lacking):
         return Preview()
-    random, stand_ins = np.random.default_rng(0), {one.name: _STAND_IN + one.name for one in lacking}
+    stand_ins = {one.name: _STAND_IN + one.name for one in lacking if isinstance(one.kind, Column)}
+    random, values = np.random.default_rng(0), values | {one.name: 1.0 for one in lacking}
     columns = {name: random.permutation(len(data)) % 2 for name in stand_ins.values()}
     # The usual inputs are wanted even beside the user's own, for the reasons.
     tried = values | stand_ins | {one.name: None for one in tool.options if one.kind is INPUTS}

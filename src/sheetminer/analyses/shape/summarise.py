@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 
+from sheetminer.analyses.shared.combining import is_averaged
 from sheetminer.analyses.shared.tables import data_sheet, new_table
 from sheetminer.core import names
 from sheetminer.core.blocks import PERCENT, Block, Chart, Series, Table
@@ -59,8 +60,8 @@ def summarise(
         list[str] | None,
         _Functions(
             "Functions",
-            "By default the sum of numbers, and the count of anything else. share is of the grand total, "
-            "and cv is the SD over the mean.",
+            "By default amounts are added up, prices and rates averaged, and labels counted. share is of the "
+            "grand total, and cv is the SD over the mean.",
             tuple(_FUNCTIONS),
         ),
     ] = None,
@@ -83,8 +84,9 @@ def summarise(
             f'"{across}" is in both `by` and `across`. Take it out of one.', option="across", column=across
         )
     keys = {name: _periods(data, name, period) for name in [*by, *filter(None, [across])]}
-    wanted = _wanted(data, values, functions)
-    grouped = data.frame[values or []].groupby(list(keys.values()) or np.zeros(len(data), int), dropna=False)
+    grouping = list(keys.values()) or np.zeros(len(data), int)
+    wanted = _wanted(data, values, functions, grouping)
+    grouped = data.frame[values or []].groupby(grouping, dropna=False)
     long = pd.DataFrame({title: _figures(data, grouped, *pair) for title, pair in wanted.items()})
     wide, measures = (
         _pivoted(long, wanted, bool(by), data.meaning(across).order) if across else (long, list(wanted))
@@ -139,19 +141,29 @@ def _periods(data: Dataset, name: str, period: str) -> pd.Series:
 
 
 def _wanted(
-    data: Dataset, values: list[str] | None, functions: list[str] | None
+    data: Dataset, values: list[str] | None, functions: list[str] | None, grouping: Any
 ) -> dict[str, tuple[str | None, str]]:
     """The column and the function behind each figure, by its heading."""
     if not values:
         if odd := [one for one in functions or () if one not in ("count", "share")]:
             raise SheetminerError(f"Name the columns to take the {odd[0]} of in `values`.", option="values")
         return {"rows" if one == "count" else "share of rows": (None, one) for one in functions or ["count"]}
-    labels = [name for name in values if data.meaning(name).is_code or data.meaning(name).identifies]
-    if not functions and (numbered := [name for name in labels if kind_of(data[name]) is ColumnKind.NUMBER]):
-        data.note(f"Counted and not added up, being labels: {quoted(numbered)}. Set `functions` for a sum.")
-    adds = {name: kind_of(data[name]) is ColumnKind.NUMBER and name not in labels for name in values}
-    usual = {name: ["sum" if adds[name] else "count"] for name in values}
-    return {f"{name} {one}": (name, one) for name in values for one in functions or usual[name]}
+    return {
+        f"{name} {one}": (name, one) for name in values for one in functions or [_usual(data, name, grouping)]
+    }
+
+
+def _usual(data: Dataset, name: str, grouping: Any) -> str:
+    """The function that suits the column's role."""
+    if (meaning := data.meaning(name)).kind is not ColumnKind.NUMBER:
+        return "count"
+    if meaning.is_code or meaning.identifies:
+        data.note(f'"{name}" holds labels, so it was counted. Set `functions` for a sum.', column=name)
+        return "count"
+    if is_averaged(data, name, grouping, "functions", ("sum", "mean", "max")):
+        data.note(f'"{name}" was averaged. {meaning.why} Set `functions` for a sum.', column=name)
+        return "mean"
+    return "sum"
 
 
 def _figures(data: Dataset, grouped: Any, name: str | None, function: str) -> pd.Series:

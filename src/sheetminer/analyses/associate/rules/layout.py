@@ -195,8 +195,22 @@ def _order_and_item(data: Dataset, columns: list[str]) -> list[str]:
             f"the item is not clear. Name those two in `inputs`, from {quoted(columns, most=12)}, or set "
             "`layout`.",
             option="inputs",
+            choices=[f"{order}, {item}" for order in orders for item in items],
         )
     return [*orders, *items]
+
+
+def _without_measures(data: Dataset, tallies: list[str]) -> list[str]:
+    """Among yes and no, a count is about the basket. Among 0s and 1s it is a quantity, unless so named."""
+    marks = [name for name in tallies if data.meaning(name).role is Role.CATEGORY]
+    if 2 * len(marks) <= len(tallies):
+        return tallies
+    may_be_quantities = any(kind_of(data[name]) is ColumnKind.NUMBER for name in marks)
+    return [
+        name
+        for name in tallies
+        if _is_ticks(data[name]) or (may_be_quantities and data.meaning(name).role is Role.NUMBER)
+    ]
 
 
 def _item_columns(data: Dataset, columns: list[str], layout: str) -> list[str]:
@@ -206,7 +220,7 @@ def _item_columns(data: Dataset, columns: list[str], layout: str) -> list[str]:
         if kind_of(data[name]) is not ColumnKind.DATE and (len(columns) == 1 or not _names_orders(data, name))
     ]
     if layout == MATRIX:
-        return [name for name in columns if is_tally(data[name])]
+        return _without_measures(data, [name for name in columns if is_tally(data[name])])
     words = [name for name in columns if kind_of(data[name]) is ColumnKind.TEXT]
     # Beside Item 1, Item 2 and so on, an earlier column such as Store is about the basket, not in it.
     stem, slots = Counter(map(_stem, columns)).most_common(1)[0] if columns else ("", 0)

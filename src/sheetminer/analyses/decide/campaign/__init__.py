@@ -23,7 +23,8 @@ from sheetminer.core.blocks import MONEY, PERCENT, PLAIN, Sheet, Table
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.formulas import Formula, Ref
 from sheetminer.core.kinds import find_class, numbers
-from sheetminer.core.options import Number, StoredModel, Text
+from sheetminer.core.options import ClassName, Number, StoredModel, Text
+from sheetminer.core.preview import end_of_preview, would_use
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, number, percent
 from sheetminer.data.dataset import ROW, Dataset
@@ -67,7 +68,7 @@ def campaign(
     ] = None,
     event: Annotated[
         str | None,
-        Text("Response", "The class that counts as a response. By default the model's event.", advanced=True),
+        ClassName("Response", "The class that is worth the money. By default the model's event.", ("model",)),
     ] = None,
     event_rate: EventRate = None,
 ) -> Result:
@@ -77,6 +78,8 @@ def campaign(
     budget reaches them. The value, cost and budget are cells in the report.
     """
     model = _with_response(model, event)
+    would_use(event=model.target.labels[model.target.event] if model.target.classes else None)
+    end_of_preview()
     data, usual, model = summed_up(data, model), model, model.at_rate(event_rate)
     x = encoded_rows(data, model)
     chances, column = model.chances(model.predict(x)), value if isinstance(value, str) else None

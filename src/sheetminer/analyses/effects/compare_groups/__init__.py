@@ -61,7 +61,9 @@ def compare_groups(
     ] = None,
     out_of: Annotated[
         str | None,
-        Column("Out of", "If the outcome counts events: the column that says out of how many."),
+        Column(
+            "Out of", "If the outcome counts events: out of how many. The outcome itself means its average."
+        ),
     ] = None,
     counts: Annotated[
         str | None,
@@ -75,6 +77,7 @@ def compare_groups(
 
     It picks the test that suits the outcome, and allows for several comparisons and for repeated customers.
     """
+    is_settled, out_of = bool(out_of or counts), None if out_of == value else out_of
     roles = [name for name in (by, value, paired, group, out_of, counts) if name]
     if len(set(roles)) < len(roles) or (paired and group) or (out_of and counts):
         raise SheetminerError(
@@ -84,9 +87,10 @@ def compare_groups(
         )
     data = complete_rows(data, {"by": by, "value": value})
     arm, labels = control_first(data, by, "by", control)
-    out_of = out_of or (
-        find.totals_column(data, by, value) if len(data) == len(labels) and not counts else None
-    )
+    if not is_settled and len(data) == len(labels):
+        out_of = find.totals_column(data, by, value)
+    elif not is_settled and event is None:
+        find.refuse_uneven_totals(data, arm, by, value)
     units = (
         find.of_totals(data, arm, value, out_of) if out_of else find.of_rows(data, arm, value, event, counts)
     )

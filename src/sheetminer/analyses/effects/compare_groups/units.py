@@ -12,10 +12,12 @@ from sheetminer.core.notices import Code
 from sheetminer.core.words import count, quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.schema.labels import event_flags
-from sheetminer.schema.naming import names_a_record, names_a_size
+from sheetminer.schema.meaning import Role
+from sheetminer.schema.naming import mentions, names_a_record, names_a_size
 from sheetminer.stats.inference.differences import Sample
 
 _MOST_CATEGORIES, _FEWEST_UNITS, _FEWEST_REPEATS = 20, 10, 10
+_UNEVEN = 1.02
 
 
 @dataclass(frozen=True)
@@ -107,10 +109,31 @@ def of_totals(data: Dataset, arm: Ints, value: str, out_of: str) -> Units:
     )
 
 
+def _may_be_totals(data: Dataset, by: str, value: str) -> list[str]:
+    """The columns of which `value` could count a part."""
+    wholes = [name for name in data.columns if name not in (by, value) and is_whole(data[name])]
+    return [name for name in wholes if is_whole(data[value]) and (data[name] >= data[value]).all()]
+
+
+def refuse_uneven_totals(data: Dataset, arm: Ints, by: str, value: str) -> None:
+    """Asks what a count is out of, where a group may have more of it only because its rows are larger."""
+    if data.meaning(value).role not in (Role.AMOUNT, Role.NUMBER) or mentions(value, "money"):
+        return
+    sizes = [name for name in _may_be_totals(data, by, value) if names_a_size(name)]
+    means = [data[name].groupby(arm).mean() for name in sizes]
+    if data[value].min() >= 0 and any(one.max() > _UNEVEN * one.min() for one in means):
+        raise SheetminerError(
+            f'The groups differ in {quoted(sizes)}. Is "{value}" a count out of that? A rate allows for the '
+            f'difference, and an average per row does not. Name the column in `out_of`, or name "{value}" '
+            "itself to compare its average.",
+            option="out_of",
+            choices=[*sizes, value],
+        )
+
+
 def totals_column(data: Dataset, by: str, value: str) -> str:
     """In a table with one row for each group, the column that `value` is a count out of."""
-    wholes = [name for name in data.columns if name not in (by, value) and is_whole(data[name])]
-    fitting = [name for name in wholes if is_whole(data[value]) and (data[name] >= data[value]).all()]
+    fitting = _may_be_totals(data, by, value)
     # Such a column may as well count those who did not, which would give other rates.
     totals = [name for name in fitting if names_a_size(name) is not False]
     if len(totals) != 1 or not names_a_size(totals[0]):

@@ -6,7 +6,7 @@ import pandas as pd
 from sheetminer.analyses.effects.arms import compared_groups
 from sheetminer.analyses.effects.survival import curves as report
 from sheetminer.analyses.effects.survival.hazards import Regression
-from sheetminer.analyses.effects.survival.spells import SpellOptions, Spells, spells_of
+from sheetminer.analyses.effects.survival.spells import SpellOptions, Spells, spells_of, with_found_columns
 from sheetminer.analyses.shared.scoring.scores import stored_model_sheet
 from sheetminer.core.blocks import PLAIN, PROBABILITY, Block, Sheet, Table
 from sheetminer.core.errors import SheetminerError
@@ -60,6 +60,7 @@ def survival(
     Those who are still here count for as long as they have been seen. The stored model gives the chance of
     leaving within the horizon, given the time already stayed.
     """
+    options = with_found_columns(data, options)
     roles = [*options.columns, *filter(None, [by])]
     if twice := [name for name in roles if roles.count(name) > 1]:
         raise SheetminerError(f'"{twice[0]}" has two roles. Give each column one.', column=twice[0])

@@ -1,6 +1,6 @@
 """How long each row stayed, and whether that has ended, from durations or from dates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats, Mask
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import label, levels, numbers
+from sheetminer.core.kinds import ColumnKind, label, levels, numbers
 from sheetminer.core.notices import Code
 from sheetminer.core.options import ClassName, Column, Date
 from sheetminer.core.parameters import Options
@@ -18,7 +18,7 @@ from sheetminer.core.words import count
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.cells.dates import as_dates
 from sheetminer.schema.labels import event_flags, means_leaving, plain_event, which_label
-from sheetminer.schema.naming import unit_of_time
+from sheetminer.schema.naming import names_an_ending, unit_of_time
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,40 @@ class Spells:
     as_of: pd.Timestamp | None = None
     leaving: str = ""
     """What marks a row as having left, where a column does."""
+
+
+def with_found_columns(data: Dataset, options: SpellOptions) -> SpellOptions:
+    """With the duration and the column that says whether it has ended, unless dates were given."""
+    if options.start or options.end or (options.duration and options.target):
+        return options
+    free = [name for name in data.columns if name not in (*options.columns, *data.identifiers)]
+    flags = [name for name in free if data[name].nunique() == 2]
+    lengths = [name for name in free if name not in flags and data.meaning(name).is_measure]
+    has_dates = sum(data.meaning(name).kind is ColumnKind.DATE for name in free) > 1
+    if (has_dates and not options.columns) or not (
+        (options.duration or lengths) and (options.target or flags)
+    ):
+        return options
+    named = [name for name in flags if names_an_ending(name)]
+    duration = options.duration or _one_of(
+        data, "duration", "how long each has stayed", data.schema.playing("duration", lengths), lengths
+    )
+    target = options.target or _one_of(data, "target", "whether each has left", named, flags)
+    return replace(options, duration=duration, target=target)
+
+
+def _one_of(data: Dataset, option: str, says: str, named: list[str], possible: list[str]) -> str:
+    if len(named) != 1:
+        raise SheetminerError(
+            f"Which column says {says}? Name it in `{option}`, or else name two dates in `start` and `end`.",
+            option=option,
+            choices=possible,
+        )
+    would_use(**{option: named[0]})
+    data.note(
+        f'"{named[0]}" was taken to say {says}. Set `{option}` to change that.', Code.COLUMN_CHOSEN, named[0]
+    )
+    return named[0]
 
 
 def spells_of(data: Dataset, options: SpellOptions) -> Spells:

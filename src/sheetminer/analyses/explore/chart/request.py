@@ -33,7 +33,10 @@ class ChartOptions(Options):
         str | None,
         Column("Amount", "The column that bars, lines and heat maps add up. By default it counts rows."),
     ] = None
-    average: Annotated[bool, Flag("Average", "Chart the amount's mean, and not its total.")] = False
+    average: Annotated[
+        bool | None,
+        Flag("Average", "Chart the mean, and not the total. By default only for a price or a rate."),
+    ] = None
     shares: Annotated[bool, Flag("As shares", "Make every stacked bar 100% long.")] = False
     goal: Annotated[
         str | None,

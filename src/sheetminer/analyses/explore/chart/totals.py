@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sheetminer.analyses.explore.chart.request import ChartOptions, charted_groups, only_input
+from sheetminer.analyses.shared.combining import is_averaged
 from sheetminer.analyses.shared.inputs import complete_rows
 from sheetminer.analyses.shared.plots import COLOURS
 from sheetminer.analyses.shared.strata import levels_as_they_come
@@ -73,13 +74,15 @@ def _totals(
             Code.ROWS_LEFT_OUT,
             request.value,
         )
-    cell, shape = (codes * len(groups) + group)[known], (len(shown), len(groups))
+    cell, shape, average = codes * len(groups) + group, (len(shown), len(groups)), request.average
+    if average is None and request.value:
+        average = is_averaged(data, request.value, cell, "average", ("yes", "no"))
     rows, sums = (
-        np.bincount(cell, part, shape[0] * shape[1]).reshape(shape) for part in (None, values[known])
+        np.bincount(cell[known], part, shape[0] * shape[1]).reshape(shape) for part in (None, values[known])
     )
-    figures: Any = np.where(rows > 0, sums / np.maximum(rows, 1) if request.average else sums, np.nan)
+    figures: Any = np.where(rows > 0, sums / np.maximum(rows, 1) if average else sums, np.nan)
     figures = figures if request.value else rows
-    what = f"{'Mean' if request.average else 'Total'} {request.value}" if request.value else "Rows"
+    what = f"{'Mean' if average else 'Total'} {request.value}" if request.value else "Rows"
     columns: dict[str, Any] = {across: shown}
     for name, column in zip(groups if request.by else [what], figures.T, strict=True):
         columns[names.unused(name, columns)] = column
