@@ -506,3 +506,36 @@ def test_a_holiday_is_held_within_its_past_where_its_old_loss_exceeds_a_whole_da
     sales = np.where((days.month == 12) & (days.day == 25), 0.25, 1) * usual + noise(len(days), 10)
     sales[100] = 0  # Effects are then amounts, and not shares.
     assert run(days, sales, holidays="US", horizon=7)[1]["2025-12-25"] == pytest.approx(160, abs=40)
+
+
+def test_a_holiday_that_all_but_closes_loses_no_more_than_a_usual_day():
+    days = pd.date_range("2021-01-01", "2026-12-10")
+    year = 0.5 * np.sin(np.arange(len(days)) / 58.1)
+    sales = np.where(days.day_of_week < 5, 1_000, 200) * np.exp(year + noise(len(days), 0.03))
+    sales[(days.month == 12) & (days.day == 25)] = [1, 1, 1, 300, 300]
+    effects = run(days, sales, holidays="US", horizon=20)[0].tables["effects"].set_index("input")
+    assert -1_050 < effects["effect"]["Christmas Day"] < -700
+
+
+def test_a_date_that_a_moving_holiday_passes_is_no_holiday_of_its_own():
+    days = pd.date_range("2019-07-01", "2024-03-08")
+    second_monday = (days.month == 3) & (days.day_of_week == 0) & ((days.day - 1) // 7 == 1)
+    sales = np.where((days.day_of_week < 5) & ~second_monday, 1_000, 150) * np.exp(noise(len(days), 0.06))
+    sales[days.isin(pd.to_datetime(["2020-03-14", "2021-03-13", "2021-03-14", "2022-03-13"]))] = 110
+    assert run(days, sales)[1]["2024-03-13":"2024-03-14"].tolist() == pytest.approx([1_000] * 2, rel=0.05)
+
+
+def test_a_day_in_lieu_that_is_plainly_low_is_kept_though_its_holiday_is_far_deeper():
+    days = pd.date_range("2019-07-01", "2022-12-09")
+    sales = np.where((days.month == 12) & (days.day == 25), 10, 1_000) + noise(len(days), 10)
+    sales[days == "2021-12-27"] = 750
+    named = run(days, sales, holidays="AU-ACT", horizon=28)[0].tables["forecast"].set_index("time")["holiday"]
+    assert named["2022-12-27"] == "Christmas Day (observed)"
+
+
+def test_a_customary_day_is_known_by_each_of_its_names():
+    days = pd.date_range("2021-01-01", "2025-12-25")
+    found = public_holidays("IN", timeline_of(days, noise(len(days))), 30, print)
+    listed = holidays.country_holidays("IN", years=2025, categories="optional", language="en_US")
+    names = listed.get_list("2025-01-14")
+    assert sum(np.datetime64("2025-01-14") in dates for dates in found.values()) >= len(names) > 0

@@ -21,9 +21,9 @@ _YEAR_DAYS, _MOST_WAVES = 365.2425, 24
 _STEPS_TO_AVERAGE = 840
 _ODD, _NEARLY_ALL, _FAINT, _FLUKES = 3, 0.6, 1 / 3, 0.2
 IN_LIEU = " (observed)"
-_REACH = 3
+_REACH, _WEEKS_AROUND = 3, 7
 _FAR, _CERTAIN = 1.5, 3
-_UNLIKE = 0.1
+_UNLIKE, _QUIET = 0.1, 0.7
 _FEWEST_VALUES, _MOST_VALUES = 2_000, 9_000
 
 
@@ -84,8 +84,12 @@ def holiday_names(kept: Holidays, listed: Holidays, line: Timeline, horizon: int
 def daily_and_usual(line: Timeline, y: Floats) -> tuple[pd.Series, pd.Series]:
     """Each past day's mean, and what is usual for its day of the week in the weeks around it."""
     daily = pd.Series(y).groupby(pd.DatetimeIndex(line.times()).normalize()).mean()
-    weekdays = daily.groupby(daily.index.day_of_week)
-    return daily, weekdays.transform(lambda days: days.rolling(7, 1, center=True).median())
+    return daily, usual_for(daily, daily.index.day_of_week)
+
+
+def usual_for(values: pd.Series, places: Array) -> pd.Series:
+    """For each value, the median of those at its place in the week, in the weeks around it."""
+    return values.groupby(places).transform(lambda one: one.rolling(_WEEKS_AROUND, 1, center=True).median())
 
 
 def standing_out(holidays: Holidays, line: Timeline, y: Floats) -> list[str]:
@@ -246,16 +250,22 @@ def recurring_dates(line: Timeline, y: Floats, horizon: int, shocks: Shocks) -> 
     odd = np.maximum(*(np.bincount(past, sign * shocks.scores > _ODD) for sign in (1, -1)))
     if not (odd >= 2).any():
         return {}
-    # Two sightings can agree by chance, or as a moving feast passes. One must be a shock, and no year plain.
+    # Sightings can agree by chance, or as a moving feast passes, so the plain figures must bear them out.
+    # A quiet Sunday shows nothing either way.
     daily, nearby = daily_and_usual(line, y)
-    unusual = pd.Series((daily - nearby).reindex(stamps[: len(line)]).to_numpy())
-    plain = np.bincount(past, unusual / unusual.groupby(past).transform("median") < _FAINT)
+    telling = (daily - nearby).where(
+        nearby.abs() >= _QUIET * nearby.abs().rolling(7, 1, center=True).median()
+    )
+    unusual = pd.Series(telling.reindex(stamps[: len(line)]).to_numpy())
+    shares = unusual / unusual.groupby(past).transform("median")
+    told, plain = np.bincount(past, shares.notna()), np.bincount(past, shares < _FAINT)
     twice = (np.bincount(past, shocks.found) > 0) & (plain == 0) & (odd >= 2)
+    is_borne_out = (told >= 2) & (plain <= _FLUKES * told)
     # Where the weather makes many days odd, two storms share a date often enough.
     rates = np.array([np.nansum(sign * shocks.scores > _ODD) for sign in (1, -1)]) / seen.sum()
     by_chance = (seen == 2).sum() * (rates**2).sum()
     enough = np.where(twice & (by_chance < _FLUKES * twice.sum()), 2, 3)
     return {
         f"Each {date % 32} {stamps[dates == date][0].month_name()}": days[dates == date]
-        for date in np.flatnonzero((odd >= enough) & (odd >= _NEARLY_ALL * seen))
+        for date in np.flatnonzero((odd >= enough) & (odd >= _NEARLY_ALL * seen) & is_borne_out)
     }

@@ -7,11 +7,11 @@ A year such as 2020 can also hide a long lull from it, which a median passes ove
 import numpy as np
 import pandas as pd
 
-from sheetminer.analyses.timeseries.forecast.calendar import IN_LIEU, Holidays
+from sheetminer.analyses.timeseries.forecast.calendar import IN_LIEU, Holidays, usual_for
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Floats, Ints, Mask
 
-_WEEKS_AROUND, _MOST_SIGHTINGS, _REACH, _FEWEST_TO_BOUND = 7, 5, 6, 3
+_MOST_SIGHTINGS, _REACH, _FEWEST_TO_BOUND = 5, 6, 3
 _ALIKE, _ALL_BUT_EMPTY, _MOST = 0.06, 0.15, 0.7
 
 
@@ -23,9 +23,12 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
     off = np.any(list(marks.values()), axis=0)
     path = np.r_[np.where(line.absent & (y != 0), np.nan, y), figures[:, 0], np.full(_REACH, np.nan)]
     weekdays = pd.DatetimeIndex(days).day_of_week
-    ordinary = pd.Series(path).mask(np.convolve(off, [1, 1, 1], "same") > 0).groupby(weekdays)
-    usual = ordinary.transform(lambda one: one.rolling(_WEEKS_AROUND, 1, center=True).median()).to_numpy()
-    shares, busyness = path / np.where(usual > 0, usual, np.nan), ordinary.mean().reindex(weekdays).to_numpy()
+    ordinary = pd.Series(path).mask(np.convolve(off, [1, 1, 1], "same") > 0)
+    usual, busyness = (
+        usual_for(ordinary, weekdays).to_numpy(),
+        ordinary.groupby(weekdays).transform("mean").to_numpy(),
+    )
+    shares = path / np.where(usual > 0, usual, np.nan)
     is_past = np.isfinite(shares) & (np.arange(len(days)) < size)
 
     def like(at: int) -> Mask:

@@ -260,6 +260,9 @@ def _effects(fit: Forecast, forecaster: Forecaster, request: Request, line: Time
             size, error, share = size * float(y.mean()), error * float(y.mean()), size
         elif fit.relative:
             without = y * np.exp(-size * past)
+            if name not in request.inputs and forecaster.drivers.days_off is not None:
+                # What is left of a day that all but closed says nothing of what it would have been.
+                without = calendar.usual_for(pd.Series(y), np.arange(len(y)) % forecaster.week).to_numpy()
             usual, share = np.average(without, weights=past if past.any() else None), np.expm1(size)
             size, error = usual * share, usual * (share / size if size else 1) * error
         kind = "number" if is_number else "yes or no" if name in request.inputs else "holiday"

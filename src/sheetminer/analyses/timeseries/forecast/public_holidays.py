@@ -41,7 +41,7 @@ _PEOPLE = {
     | {"MC": 1.6, "AR": 1.4, "IB": 1.2, "EX": 1.1, "AS": 1, "NC": 0.7, "CB": 0.6, "RI": 0.3},
     "GB": {"ENG": 58, "SCT": 5.5, "WLS": 3.2, "NIR": 1.9},
 }
-_CLEAR, _BUSIER, _MILDER = 4, 1.05, 0.6
+_CLEAR, _PLAIN, _BUSIER, _MILDER = 4, 8, 1.05, 0.6
 
 
 def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[str], None]) -> Holidays:
@@ -121,7 +121,7 @@ def _customary(known: Any) -> Days:
         return {}
     listed = _listed(known.country, known.subdiv, known.years, categories=categories)
     return {
-        day: [name + _CUSTOMARY for name in _names(listed, day) if not name.endswith(IN_LIEU)][:1]
+        day: [name + _CUSTOMARY for name in _names(listed, day) if not name.endswith(IN_LIEU)]
         for day in sorted(listed)
     }
 
@@ -249,11 +249,14 @@ def _taken_in_lieu(in_lieu: Holidays, own: Holidays, line: Timeline, value: str)
     """
     daily, nearby = daily_and_usual(line, np.where(line.absent, 0, line.values[value]))
     unusual, gains = daily - nearby, dict.fromkeys(in_lieu, 0.0)
+    noise = 1.48 * unusual.abs().median()
     for name in in_lieu.keys() & own.keys():
-        effect, seen = unusual.reindex(own[name]).median(), unusual.reindex(in_lieu[name])
-        gains[name] = (seen**2 - (seen - _MILDER * effect) ** 2).sum()
+        effect, seen = _MILDER * unusual.reindex(own[name]).median(), unusual.reindex(in_lieu[name])
+        # A day that is plainly not ordinary is kept, however much deeper its holiday goes.
+        effect = np.clip(effect, -_PLAIN * noise, _PLAIN * noise) if noise else effect
+        gains[name] = (seen**2 - (seen - effect) ** 2).sum()
     usual = daily.groupby(daily.index.day_of_week).median().abs()
-    clear, together = _CLEAR * (1.48 * unusual.abs().median()) ** 2, sum(gains.values())
+    clear, together = _CLEAR * noise**2, sum(gains.values())
     as_a_rule = (
         together > 0 if abs(together) > clear else not usual.loc[5:].max() > _BUSIER * usual.loc[:4].mean()
     )
