@@ -207,6 +207,20 @@ def test_rpart_sends_a_level_that_neither_side_lists_with_the_majority(tmp_path)
     ].tolist() == [3, 7]
 
 
+def test_levels_that_r_cut_at_their_commas_are_joined_again_unless_that_is_ambiguous(tmp_path):
+    leaves = (
+        '<Node score="3"><SimpleSetPredicate field="kind" booleanOperator="isIn">'
+        '<Array type="string">"2" "600 or more" "None"</Array></SimpleSetPredicate></Node>'
+        '<Node score="7"><True/></Node>'
+    )
+    tree = by_r(f'<TreeModel functionName="regression">{SCHEMA}<Node><True/>{leaves}</Node></TreeModel>')
+    levels = ["2,600 or more", "Under 2,600", "None"]
+    rows = ROWS.assign(kind=levels[:2])
+    assert scored(tmp_path, with_values(tree, "kind", *levels), rows)["predicted"].tolist() == [3, 7]
+    with pytest.raises(sm.SheetminerError, match="commas"):
+        scored(tmp_path, with_values(tree, "kind", *levels, "2", "600 or more"), rows)
+
+
 def test_r_takes_its_threshold_for_a_spread_of_zero(tmp_path):
     flat = '<TargetValueStat value="0"><GaussianDistribution mean="1" variance="0"/></TargetValueStat>'
     text = by_r(BAYES.replace("<TargetValueStats>", f"<TargetValueStats>{flat}"))

@@ -1,11 +1,20 @@
-"""Refuses the files in which R's pmml package writes another model than the one that was fitted."""
+"""Mends or refuses the files in which R's pmml package writes another model than the one that was fitted."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from xml.etree.ElementTree import Element
 
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.words import quoted
-from sheetminer.models.exchange.pmml.document import is_from_r, number_of, text_of, valid_values, value_of
+from sheetminer.models.exchange.pmml.document import (
+    child,
+    is_from_r,
+    items_of,
+    number_of,
+    text_of,
+    valid_values,
+    value_of,
+)
 from sheetminer.models.exchange.pmml.general_regression import offsets_of
 
 
@@ -22,6 +31,29 @@ def require_whole_model(
         raise _unfaithful(quoted(unused), "make each such input a column of factors or numbers")
     if coded := _with_contrasts(model, declared):
         raise _unfaithful(f"the contrasts of {quoted(coded)}", "use the default contrasts and base level")
+
+
+def rejoin_levels(root: Element, declared: Mapping[str, Element]) -> None:
+    """In a tree's sets of levels, R writes "2,600 or more" as "2" and "600 or more". This joins them."""
+    for predicate in root.iter("SimpleSetPredicate") if is_from_r(root) else ():
+        levels = valid_values(declared[name := text_of(predicate, "field")])
+        if not any("," in level for level in levels):
+            continue
+        array = child(predicate, "Array")
+        ways = _ways_to_join(items_of(array), levels)
+        if len(ways) != 1:
+            raise _unfaithful(f'the commas in the levels of "{name}"', "take the commas out of those levels")
+        array.text = " ".join('"' + level.replace('"', '\\"') + '"' for level in ways[0])
+
+
+def _ways_to_join(items: list[str], levels: list[str]) -> list[list[str]]:
+    """Up to two lists of the levels that the items spell, whole or cut at their commas."""
+    ways: list[list[list[str]]] = [[[]], *([] for _ in items)]
+    for at, level in product(range(len(items)), levels):
+        pieces = [level] if items[at] == level else [piece.strip() for piece in level.split(",")]
+        if items[at : at + len(pieces)] == pieces:
+            ways[at + len(pieces)] += [[*way, level] for way in ways[at][:2] if level not in way]
+    return ways[-1][:2]
 
 
 def _unfaithful(lost: str, remedy: str) -> SheetminerError:

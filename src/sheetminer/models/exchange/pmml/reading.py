@@ -44,7 +44,7 @@ from sheetminer.models.exchange.pmml.fields import (
     typed,
 )
 from sheetminer.models.exchange.pmml.outputs import finished
-from sheetminer.models.exchange.pmml.r_exports import require_whole_model
+from sheetminer.models.exchange.pmml.r_exports import rejoin_levels, require_whole_model
 from sheetminer.models.exchange.pmml.scoring import rows_are_shares, scores, target_of, training_shares
 from sheetminer.models.model import Model
 from sheetminer.models.target import Target
@@ -188,7 +188,8 @@ def _fields(root: Element, rows: int, values: dict[str, Array]) -> Fields:
 
 
 def _model(root: Element, model: Element, event: object, cutoff: float) -> Model:
-    declared, levels, name = _declared(root), _levels(root), target_of(model)
+    rejoin_levels(root, declared := _declared(root))
+    levels, name = _levels(root), target_of(model)
     _require_known_levels(root, model, declared)
     require_whole_model(root, model, list(_active(model)), declared)
     inputs: list[Input] = []
