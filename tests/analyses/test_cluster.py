@@ -104,3 +104,11 @@ def test_score_applies_a_report_with_no_model(tmp_path, name, options, column):
         assert scores[column].tolist() == pytest.approx(
             report.tables["rows"][column][::50].tolist(), nan_ok=True
         )
+
+
+def test_a_profile_gives_the_plain_mean_of_all_the_rows_that_it_counts():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": np.repeat([0.0, 100], 200), "y": 0.0}) + random.normal(0, 1, (400, 2))
+    table.loc[399, "x"] = 20_100
+    result = sm.cluster(table, k=2)
+    assert f"{table['x'].mean():.3g} overall" in result.tables["clusters"]["profile"][0]

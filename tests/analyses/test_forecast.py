@@ -240,12 +240,14 @@ def test_holidays_do_not_switch_off_the_weekly_pattern():
 
 
 def test_stores_that_have_yet_to_report_do_not_make_a_slump():
-    frame = pd.DataFrame({"t": pd.date_range("2024-01-01", periods=12, freq="MS").repeat(3)[:-2], "y": 100})
-    result = sm.forecast(frame, value="y", method="naive", horizon=1)
+    frame = pd.DataFrame(
+        {"t": pd.date_range("2024-01-01", periods=12, freq="MS").repeat(3)[:-2], "Sales": 100}
+    )
+    result = sm.forecast(frame, value="Sales", method="naive", horizon=1)
     assert result.tables["forecast"].iloc[0, :2].tolist() == [pd.Timestamp("2024-12-01"), 300]
-    planned = frame.assign(y=frame["y"].mask(frame.index == 33), spend=frame.index % 5)
+    planned = frame.assign(Sales=frame["Sales"].mask(frame.index == 33), spend=frame.index % 5)
     with pytest.raises(sm.SheetminerError, match="cannot be compared"):
-        sm.forecast(planned, value="y", inputs="spend", method="regression")
+        sm.forecast(planned, value="Sales", inputs="spend", method="regression")
 
 
 def test_a_regression_on_another_series_has_statsmodels_standard_errors():

@@ -178,4 +178,4 @@ def test_a_question_comes_back_as_a_list_of_its_choices(app):
     page = finished(app, ask(app, f"{table}/run/uplift:", answers))[1]
     offered = re.search(r'(?s)<select id="control"(.*?)</select>', page)[1]
     assert re.findall(r'value="([^"]*)"', offered) == ["(not set)", "Blue", "Green"]
-    assert "Against Blue" in finished(app, ask(app, f"{table}/run/uplift:", answers | {"control": "Blue"}))[1]
+    assert "= Blue, " in finished(app, ask(app, f"{table}/run/uplift:", answers | {"control": "Blue"}))[1]

@@ -152,3 +152,11 @@ def test_the_record_that_the_ribbon_sends_follows_the_cutoff_cell(tmp_path):
     sheets = [(name, rows[1][0], rows if name == "Record" else None, "") for name, rows in cells.items()]
     (record,) = Book(sheets=sheets).workspace.reports.values()
     assert sm.score(frame, model=record).tables["scores"]["predicted"].all()
+
+
+def test_a_prediction_below_zero_of_what_never_was_has_an_interval_that_reaches_above_it():
+    x = np.linspace(1, 10, 1_000)
+    table = pd.DataFrame({"x": x, "y": x * np.random.default_rng(0).uniform(0.5, 1.5, 1_000)})
+    result = sm.score(pd.DataFrame({"x": [-50, 5]}), model=sm.linear(table, target="y"))
+    assert result.tables["scores"]["predicted"][0] < -40 and result.tables["scores"]["upper"][0] > 0
+    assert any("below zero" in finding and "1 row" in finding for finding in result.findings)

@@ -45,7 +45,7 @@ def test_an_unmistakable_control_gives_the_right_sign_and_is_named(labels):
     findings = " ".join(
         sm.uplift(trial(*labels), target="Bought", treatment="Arm", find_groups=False).findings
     )
-    assert f"Against {labels[0]}, Arm = {labels[1]} changes" in findings
+    assert f"Against Arm = {labels[0]}, Arm = {labels[1]} changes" in findings
     assert f"by {GAIN:.2g} points" in findings
 
 
@@ -134,7 +134,7 @@ def test_a_command_asks_at_a_terminal_and_otherwise_prints_what_to_add(tmp_path,
     for stream in (sys.stdin, sys.stderr):
         monkeypatch.setattr(stream, "isatty", lambda: True)
     assert main(command) == 0
-    assert "Against Old blue, Arm = Green" in " ".join(capsys.readouterr().out.split())
+    assert "Against Arm = Old blue, Arm = Green" in " ".join(capsys.readouterr().out.split())
 
 
 @pytest.mark.parametrize("case", ["a total", "a running total", "a total by region"])
@@ -270,3 +270,61 @@ def test_the_order_and_the_item_are_asked_for_as_a_pair():
     lines = pd.DataFrame({"Order No": np.arange(60) // 3, "x": [*"abcd"] * 15, "y": [*"uvw"] * 20})
     assert asked(sm.rules, lines) == ("inputs", ["Order No, x", "Order No, y"])
     assert sorted(sm.rules(lines, inputs="Order No, x").tables["items"]["item"]) == [*"abcd"]
+
+
+@pytest.mark.parametrize("marks", [[0.5, 0.6, 0.7, 0.9], [5, 4.5, 5, 5], [100, 100, 12.5, 100]])
+def test_shares_and_marks_are_averaged_under_any_name(marks):
+    table = pd.DataFrame({"Group": [*"AAAB"], "Qz": marks})
+    assert sm.summarise(table, by="Group", values="Qz").tables["rows"]["Qz mean"].tolist() == pytest.approx(
+        [sum(marks[:3]) / 3, marks[3]]
+    )
+
+
+def test_a_number_of_unknown_meaning_is_ranked_by_its_mean_too_and_a_group_of_blanks_has_no_sum():
+    result = sm.summarise(
+        pd.DataFrame({"Group": [*"AAABC"], "Qz": [3, 4, 3, 7, None]}), by="Group", values="Qz"
+    )
+    assert result.tables["rows"]["Qz sum"].tolist() == pytest.approx([10, 7, np.nan], nan_ok=True)
+    assert "highest (10) for Group = A" in result.findings[0]
+    assert "mean of Qz is highest (7) for Group = B" in result.findings[1]
+
+
+def test_an_amount_that_was_read_as_text_is_not_counted_in_place_of_its_sum(tmp_path):
+    (file := tmp_path / "t.csv").write_text(
+        "Volume,Price,Usage\n1200,71円,3 kg\n000,9円,5 kg\n34000,10円,4 kg\n", "utf-8"
+    )
+    found = sm.summarise(file, values=["Volume", "Price"]).tables["rows"]
+    assert found[["Volume sum", "Price mean"]].iloc[0].tolist() == [35_200, 30]
+    with pytest.raises(sm.SheetminerError, match="3 kg"):
+        sm.summarise(file, values="Usage")
+
+
+def test_rows_of_one_date_are_not_added_up_on_the_look_of_their_values():
+    months = pd.date_range("2024-01-01", periods=24, freq="MS").repeat(5)
+    table = pd.DataFrame({"Date": months, "Line": [*"abcde"] * 24, "Qz": RANDOM.integers(0, 60, 120)})
+    assert asked(sm.forecast, table, value="Qz")[0] == "aggregate"
+
+
+def test_another_version_of_the_amount_is_asked_about_and_other_money_is_named():
+    lines = RETAIL[["Date", "Amount"]]
+    paid = lines.assign(**{"Amount paid": lines["Amount"].where(lines.index % 3 > 0, 0)})
+    assert asked(sm.sales, paid) == ("amount", ["Amount", "Amount paid"])
+    taxed = sm.sales(lines.assign(**{"Tax amount": lines["Amount"] / 5}))
+    assert [one.column for one in taxed.notices if one.code == "deciding_choice"] == ["Amount"]
+
+
+def test_a_table_with_no_dates_is_not_offered_any_column_as_its_date():
+    donors = pd.DataFrame(
+        {"Qz": np.arange(60) % 9, "Gifts": np.arange(60) % 4 + 1, "Total": np.arange(60) * 1.5}
+    )
+    assert asked(sm.sales, donors) == ("date", [])
+    assert asked(sm.rfm, donors)[0] == "recency"
+
+
+@pytest.mark.parametrize("is_real", [False, True])
+def test_a_list_from_a_model_that_did_not_beat_guessing_opens_with_that(is_real, tmp_path):
+    x = np.linspace(0, 1, 400)
+    table = pd.DataFrame({"x": x, "Bought": np.random.default_rng(0).random(400) < (x if is_real else 0.3)})
+    model = sm.logistic(table, target="Bought").save(tmp_path / "model.xlsx")
+    for result in (sm.score(table, model=model), sm.campaign(table, model=model, value=9, cost=3)):
+        assert ("could not be shown" in result.findings[0]) != is_real

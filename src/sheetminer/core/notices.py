@@ -18,6 +18,7 @@ class Code(StrEnum):
     ROWS_LEFT_OUT = "rows_left_out"
     VALUES_CHANGED = "values_changed"
     UNLIKE_TRAINING = "unlike_training"
+    UNPROVEN_MODEL = "unproven_model"
 
 
 _CHANGES = (Code.ROWS_LEFT_OUT, Code.VALUES_CHANGED, Code.DECIDING_CHOICE)

@@ -34,11 +34,13 @@ def number(value: SupportsFloat, digits: int = 3) -> str:
 
 
 def percent(share: SupportsFloat) -> str:
-    """One decimal, and more where that would make a real share read as 0% or 100%."""
+    """One decimal, and more where that would leave a share one digit, or make it read as 100%."""
     share = float(share)
     if not math.isfinite(share):
         return number(share)
-    for decimals in range(1, 7):
+    for decimals in range(
+        min(6, 1 - math.floor(math.log10(abs(100 * share)))) if 0 < abs(share) < 0.01 else 1, 7
+    ):
         text = fixed(share * 100, decimals).rstrip("0").rstrip(".")
         if share in (0, 1) or text.lstrip("-") not in ("0", "100"):
             break

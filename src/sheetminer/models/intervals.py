@@ -27,7 +27,8 @@ class ErrorBands(Stored):
         """The lower and upper ends, which always hold the prediction itself."""
         lower = predicted - _along(predicted, self.predictions, self.below)
         if self.never_negative:
-            lower = np.maximum(lower, np.minimum(predicted, 0))
+            # A prediction below zero is off by that much at least, so the upper end starts from zero.
+            lower, predicted = np.maximum(lower, np.minimum(predicted, 0)), predicted.clip(min=0)
         return lower, predicted + _along(predicted, self.predictions, self.above)
 
     @classmethod

@@ -41,7 +41,7 @@ class Model(Stored):
     scores: Distribution | None = None
     """Of the rows that it was judged on, to measure drift against."""
     performance: dict[str, float] | None = None
-    """Its measures on those rows."""
+    """Its measures on those rows, and `beats_guess` as 1 or 0."""
     population: list[Ints] | None = None
     """Each input's tally on those rows, where oversampling made the training rows unlike the real ones."""
     calibration: Calibration | None = None

@@ -3,6 +3,7 @@
 import re
 
 from sheetminer.schema.parts import CALENDAR
+from sheetminer.schema.rules import adds_up
 from sheetminer.schema.words import name_of, summary_pattern
 
 _LABELS = ("id", "number", "name")
@@ -48,6 +49,11 @@ def may_name_codes(name: str) -> bool:
 def heads_a_basket(text: str) -> bool:
     """Whether it is like Item 3 or Transaction ID, and so a heading rather than something that was bought."""
     return name_of(re.sub(r"\d+$", "", text)).fits("item|sku|order|orders|slot ?id ?number")
+
+
+def names_a_measure(name: str) -> bool:
+    """Whether it is like Price or Volume."""
+    return adds_up(name_of(name)) is not None
 
 
 def names_a_total(name: str) -> bool:

@@ -16,6 +16,7 @@ _FIRST_LOOK = 1_000
 _MOST_REPEATED = 0.01
 _EXPECTED_REPEATS = 5
 _LONG_NUMBER, _EVEN_WITHIN = 100_000, 1.4
+_TOPS = (5, 10, 100)
 _LOW_CODE, _USUAL_SHARE = -7, 0.1
 _FEWEST_PERIODS, _HOVER, _MOST_CORRECTED = 20, 0.05, 0.02
 
@@ -77,6 +78,15 @@ class Profile:
     def has_a_usual_value(self) -> bool:
         """Whether one value has far more than its share of the rows, as in a measurement."""
         return bool(self.present.value_counts(normalize=True).max() > max(_USUAL_SHARE, 3 / self.distinct))
+
+    @property
+    def is_on_a_scale(self) -> bool:
+        """Whether it has fractions, and keeps within ±1 or stops at a round top that several values reach."""
+        if self.is_whole or not len(self.values) or self.sample.abs().max() > _TOPS[-1]:
+            return False
+        low, top = self.values.min(), self.values.max()
+        is_capped = low >= 0 and top in _TOPS and np.count_nonzero(self.values == top) > 2
+        return bool(is_capped or max(-low, top) <= 1)
 
     @property
     def counts_up(self) -> bool:

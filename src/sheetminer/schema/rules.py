@@ -23,7 +23,8 @@ _ROWS_TO_JUDGE_BY_VALUES = 50
 _WORDS_OF_PROSE = 5
 
 
-def _adds_up(name: Name) -> bool | None:
+def adds_up(name: Name) -> bool | None:
+    """True for a name like Sales, False for one like Price, and None for any other."""
     name = name.without("per_period")
     if (
         name.has("level", "stock")
@@ -139,7 +140,7 @@ def _numbered_kinds(one: Profile) -> Meaning | None:
     if not (named and one.is_whole and one.distinct > 2) or one.name.has("count", "year", "years", "days"):
         return None
     # A Payment type has a few values, and Visits by channel has more.
-    if _adds_up(one.name) is not None and one.distinct > _FEW_LEVELS:
+    if adds_up(one.name) is not None and one.distinct > _FEW_LEVELS:
         return None
     if one.values.min() in (0, 1) and one.values.max() < 2 * one.distinct:
         return Meaning(
@@ -149,7 +150,7 @@ def _numbered_kinds(one: Profile) -> Meaning | None:
 
 
 def _running_totals(one: Profile) -> Meaning | None:
-    if _adds_up(one.name) and one.keeps_rising:
+    if adds_up(one.name) and one.keeps_rising:
         why = "It keeps rising from one date to the next, as a running total does."
         return Meaning(one.kind, Role.LEVEL, why, in_doubt=True)
     return None
@@ -157,7 +158,7 @@ def _running_totals(one: Profile) -> Meaning | None:
 
 def _counts_that_may_not_add_up(one: Profile) -> Meaning | None:
     """A number of patients may be those who came that day, or all who are there."""
-    if not _adds_up(one.name) or one.name.has("price", *_AMOUNTS):
+    if not adds_up(one.name) or one.name.has("price", *_AMOUNTS):
         return None
     if not one.is_whole:
         why = "Its name is that of a count, but it has fractions, as an average does."
@@ -166,7 +167,7 @@ def _counts_that_may_not_add_up(one: Profile) -> Meaning | None:
 
 
 def _named_measures(one: Profile) -> Meaning | None:
-    if (adds := _adds_up(one.name)) is None:
+    if (adds := adds_up(one.name)) is None:
         return None
     if adds:
         return Meaning(one.kind, Role.AMOUNT, "Its name is that of something that adds up.")
@@ -174,6 +175,11 @@ def _named_measures(one: Profile) -> Meaning | None:
         why = "Its name is that of a stock, which adds up at one time and is averaged over time."
         return Meaning(one.kind, Role.LEVEL, why, is_stock=True)
     return Meaning(one.kind, Role.LEVEL, "Its name is that of something that is averaged.")
+
+
+def _shares_and_marks(one: Profile) -> Meaning | None:
+    why = "Its values keep to a scale, as those of a percentage or a rating do."
+    return Meaning(one.kind, Role.LEVEL, why) if one.is_on_a_scale else None
 
 
 def _two_codes(one: Profile) -> Meaning | None:
@@ -221,6 +227,7 @@ RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
     _running_totals,
     _counts_that_may_not_add_up,
     _named_measures,
+    _shares_and_marks,
     _two_codes,
     _unnamed_ids,
     _hovering_numbers,

@@ -92,7 +92,8 @@ def checked_roles(roles: str, frame: pd.DataFrame) -> str:
             )
         if role in MEASURES and kind_of(frame[name]) not in (ColumnKind.NUMBER, ColumnKind.FLAG):
             raise SheetminerError(
-                f'"{name}" does not hold numbers, so its role cannot be {role}. Change that in `roles`.',
+                f'"{name}" does not hold numbers, so its role cannot be {role}. Set `kinds` to '
+                f"{name}=number, or change `roles`.",
                 option="roles",
                 column=name,
             )

@@ -91,12 +91,16 @@ def uplift(
     subject = f"the chance that {outcome.name} is {outcome.labels[1]}" if outcome.classes else outcome.name
     overall = _effect(problem.y, treated)
     noisy = effects(rows, treated[held], (predictor.treated, predictor.control), float(treated.mean()))
+    ranks = _ranks_by_effect(scores[held], noisy)
+    model = replace(model, performance={"beats_guess": float(ranks)})
+    if outcome.classes:  # A tenth of a few rows can have an interval that no gap between rates could fill.
+        deciles[["lower", "upper"]] = deciles[["lower", "upper"]].clip(-1, 1)
     findings = [
         *(leaked := _leaks(problem)),
         *_not_at_random(problem, treated, learning, held),
-        f"Against {labels[0]}, {offered} changes {subject} by {show(overall.estimate)} on average, "
-        f"likely between {show(overall.lower).removesuffix(' points')} and {show(overall.upper)}.",
-        *([] if leaked else _who_responds(scores[held], noisy, rows.y, treated[held], show, offered)),
+        f"Against {treatment} = {labels[0]}, {offered} changes {subject} by {show(overall.estimate)} on "
+        f"average, likely between {show(overall.lower).removesuffix(' points')} and {show(overall.upper)}.",
+        *([] if leaked else _who_responds(scores[held], ranks, rows.y, treated[held], show, offered)),
     ]
     table = Table(
         "deciles",
@@ -210,11 +214,15 @@ def _qini_chart(scores: Floats, y: Floats, treated: Mask, target: Target) -> Cha
     )
 
 
-def _who_responds(
-    scores: Floats, noisy: Floats, y: Floats, treated: Mask, show: Callable[[float], str], offered: str
-) -> list[str]:
+def _ranks_by_effect(scores: Floats, noisy: Floats) -> bool:
     together = Sample.of((scores - scores.mean()) * (noisy - noisy.mean()))
-    if not together.mean > _CLEAR_Z * np.sqrt(together.variance / together.size):
+    return bool(together.mean > _CLEAR_Z * np.sqrt(together.variance / together.size))
+
+
+def _who_responds(
+    scores: Floats, ranks: bool, y: Floats, treated: Mask, show: Callable[[float], str], offered: str
+) -> list[str]:
+    if not ranks:
         return [
             "As far as this data shows, the effect is the same for everyone: on rows that the model had not "
             "seen, "

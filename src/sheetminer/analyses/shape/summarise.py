@@ -18,6 +18,8 @@ from sheetminer.data.dataset import Dataset
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.report.formats import fitting_format
+from sheetminer.schema.meaning import Role
+from sheetminer.schema.naming import names_a_measure
 from sheetminer.stats.series.calendar import CALENDAR, PERIOD_CODES
 from sheetminer.stats.series.coverage import incomplete_ends
 
@@ -27,7 +29,7 @@ _FUNCTIONS = {
 }  # fmt: skip
 _ALSO_CALLED = {"average": "mean", "distinctcount": "distinct", "std": "sd", "stdev": "sd"}
 _ADD_UP = ("sum", "count", "distinct", "share")
-_MOST_COLUMNS, _MOST_CELLS = 2_000, 50_000_000
+_MOST_COLUMNS, _MOST_CELLS, _FIRST_LOOK = 2_000, 50_000_000, 100
 _MOST_BARS, _MOST_SERIES, _MOST_SHOWN = 15, 6, 24
 
 
@@ -105,8 +107,14 @@ def summarise(
         for title, (_, function) in wanted.items()
     }
     formats = {title: shared[measure] for title, measure in zip(titles, measures, strict=True)}
-    findings = [
-        *_highest(long.iloc[:, 0], *next(iter(wanted.values())), list(keys), period),
+    name, function = next(iter(wanted.values()))
+    findings = [_highest(long.iloc[:, 0], name, function, list(keys), period)]
+    if name and keys and not functions and data.meaning(name).role is Role.NUMBER and len(long) < len(data):
+        mean = _highest(_figures(data, grouped, name, "mean"), name, "mean", list(keys), period)
+        findings.append(
+            f"{mean} If it does not add up, as a mark or a price does not, set `functions` to mean."
+        )
+    findings += [
         f"{count(len(data), 'row')} went into {count(len(long), 'group')}"
         + (f", by {quoted(keys)}." if keys else "."),
     ]
@@ -156,6 +164,12 @@ def _wanted(
 def _usual(data: Dataset, name: str, grouping: Any) -> str:
     """The function that suits the column's role."""
     if (meaning := data.meaning(name)).kind is not ColumnKind.NUMBER:
+        if (
+            meaning.kind is ColumnKind.TEXT
+            and names_a_measure(name)
+            and data[name].dropna().head(_FIRST_LOOK).str.contains(r"\d").mean() > 0.5
+        ):
+            numbers(data[name])  # Nobody wants a count of "12 kg", so this says what is wrong.
         return "count"
     if meaning.is_code or meaning.identifies:
         data.note(f'"{name}" holds labels, so it was counted. Set `functions` for a sum.', column=name)
@@ -174,6 +188,8 @@ def _figures(data: Dataset, grouped: Any, name: str | None, function: str) -> pd
     ):
         numbers(data[name])  # It names the cell that is no number.
     figures = grouped[name].agg(_FUNCTIONS[function])
+    if function == "sum" and data[name].hasnans:
+        figures = figures.where(grouped[name].count() > 0)
     if figures.dtype.kind == "b" or isinstance(figures.dtype, pd.api.extensions.ExtensionDtype):
         figures = figures.astype(float)
     base = (
@@ -222,7 +238,7 @@ def _pivoted(
     return pd.DataFrame(columns), measures
 
 
-def _highest(figures: pd.Series, name: str | None, function: str, keys: list[str], period: str) -> list[str]:
+def _highest(figures: pd.Series, name: str | None, function: str, keys: list[str], period: str) -> str:
     def shown(value: Any) -> str:
         return (
             label(value)
@@ -242,13 +258,13 @@ def _highest(figures: pd.Series, name: str | None, function: str, keys: list[str
 
     subject = f"The {function} of {name or 'rows'}".replace("The distinct", "The distinct count")
     if not figures.count():
-        return [f"{subject} is undefined in every group."]
+        return f"{subject} is undefined in every group."
     if not keys or figures.min() == figures.max():
-        return [f"{subject} is {shown(figures.max())}" + (" in every group that has one." if keys else ".")]
-    return [
+        return f"{subject} is {shown(figures.max())}" + (" in every group that has one." if keys else ".")
+    return (
         f"{subject} is highest ({shown(figures.max())}) for {group(figures.argmax())}. It is lowest "
         f"({shown(figures.min())}) for {group(figures.argmin())}."
-    ]
+    )
 
 
 def _chart(

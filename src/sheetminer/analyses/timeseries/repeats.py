@@ -21,7 +21,6 @@ from sheetminer.stats.series.calendar import Frequency
 _FEW_REPEATS = 0.1
 _FEWEST_ROWS_A_SERIES = 3
 _MOST_CANDIDATES = 8
-_UNEVEN = 0.5
 
 
 @dataclass(frozen=True)
@@ -71,15 +70,14 @@ def settle_repeats(
     apart = _telling_apart(data, keys, [value, str(options.time), *besides]) if may_part else []
     if apart and widely and how == "last":
         return Repeats(how, False, apart, [])
-    unknown = summable is None and data.meaning(value).role is not Role.LEVEL
-    if widely and not options.aggregate and not (summable or (unknown and _like_amounts(data[value], keys))):
-        if apart:
+    if widely and not options.aggregate and not summable:
+        if apart and data.meaning(value).role is Role.LEVEL:
             return Repeats(how, False, apart, [])
         if summable is None:
-            raise _how_to_combine(value, f'"{options.time}" repeats')
+            raise _how_to_combine(value, f'"{options.time}" repeats', apart)
     # Rows that some columns tell apart are several series, each with a row for each date.
     if apart and has_several:
-        raise _how_to_combine(value, f"Each {freq.unit} has several dates")
+        raise _how_to_combine(value, f"Each {freq.unit} has several dates", apart)
     would_use(aggregate=how)
     warnings = []
     if not options.frequency:
@@ -94,22 +92,15 @@ def settle_repeats(
     return Repeats(how, widely, [], warnings)
 
 
-def _how_to_combine(value: str, why: str) -> SheetminerError:
+def _how_to_combine(value: str, why: str, apart: Sequence[str] = ()) -> SheetminerError:
     return SheetminerError(
         f'{why}, and it is unclear whether "{value}" can be added up. Set `aggregate` to sum for '
-        "amounts, to mean for prices, rates, stocks and readings, or to last for a running total.",
+        "amounts, to mean for prices, rates, stocks and readings, or to last for a running total."
+        + (f" To keep the series apart, set `by` to {quoted(apart)}." if apart else ""),
         option="aggregate",
         column=value,
         choices=COMBINED,
     )
-
-
-def _like_amounts(values: pd.Series, keys: pd.DataFrame) -> bool:
-    """Whether they are counts, or differ at one time as sales do and readings of one thing do not."""
-    if values.dtype.kind == "b" or (is_whole(values) and values.min() >= 0):
-        return True
-    together = values.groupby([keys["series"], keys["moment"]])
-    return bool((values >= 0).mean() > 0.9 and (together.std() / together.mean()).median() > _UNEVEN)
 
 
 def _telling_apart(data: Dataset, keys: pd.DataFrame, besides: Sequence[str]) -> list[str]:

@@ -212,7 +212,7 @@ def _as_text(column: RawColumn, why: str = "") -> ColumnFormat:
     spellings = _respellings(column.cells.texts.filter(labelled), column.cells.counts[labelled])
     notes = [why] if why else []
     if spellings:
-        merged = listing((f'"{rare}" as "{common}"' for rare, common in spellings.items()), most=4)
+        merged = listing((f'"{rare[:40]}" as "{common[:40]}"' for rare, common in spellings.items()), most=4)
         notes.append(
             Notice(
                 f'In "{column.name}", labels that differ only in case or spacing count as one: {merged}.',

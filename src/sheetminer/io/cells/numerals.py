@@ -14,7 +14,7 @@ DECIMAL_MARKS = (".", ",")
 _SPACE = "[ \u00a0\u202f\u2009]"
 _MINUS = "[-−–]"
 _CURRENCY_NAMES = "zł|Kč|kr|Ft|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN"
-_CURRENCY = f"(?:(?:US|AU|CA|NZ|HK|[RACS])?[$]|[€£¥￥₹₩₽₺₪₫₴₦฿]|{_CURRENCY_NAMES})"
+_CURRENCY = f"(?:(?:US|AU|CA|NZ|HK|[RACS])?[$]|[€£¥￥₹₩₽₺₪₫₴₦฿円元]|{_CURRENCY_NAMES})"
 _WIDE = "[０-９]"
 PLAIN_WHOLE = "^-?(?:0|[1-9][0-9]{0,14})$"
 # Leading zeros, more digits than a cell keeps, or a telephone number.
@@ -87,7 +87,12 @@ def _floats(texts: pa.Array, mark: str) -> Floats:
 
 def are_codes(texts: pa.Array) -> bool:
     """Whether some texts, such as 007, would lose digits as numbers, and none is a fraction."""
-    return bool(matching(texts, _CODE).any()) and not matching(texts, "[.,]").any()
+    coded = matching(texts, _CODE)
+    if coded.sum() == 1 and not texts[int(coded.argmax())].as_py().strip("0"):
+        # Yahoo Finance writes a volume of none as 000. Among codes it would be as long as the rest.
+        lengths = pc.utf8_length(texts).to_numpy()
+        coded &= (lengths == lengths[coded]).mean() > 0.5 or matching(texts, "^0$").any()
+    return bool(coded.any()) and not matching(texts, "[.,]").any()
 
 
 def currencies(texts: pa.Array) -> list[str]:

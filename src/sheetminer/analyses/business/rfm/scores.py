@@ -6,7 +6,12 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from sheetminer.analyses.shared.orders.columns import OrderOptions, find_columns, matching_columns
+from sheetminer.analyses.shared.orders.columns import (
+    OrderOptions,
+    find_columns,
+    matching_columns,
+    may_be_dates,
+)
 from sheetminer.analyses.shared.orders.lines import DECIMALS, OrderLines, day, money
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import is_numeric, label, numbers
@@ -54,7 +59,8 @@ def has_a_row_per_customer(data: Dataset, orders: OrderOptions, options: Custome
         return True
     customers = [orders.customer] if orders.customer else matching_columns(data, "customer", data.columns)
     counted = matching_columns(data, "frequency", data.columns)
-    return bool(counted) and all(data[name].dropna().is_unique for name in customers[:1])
+    is_undated = not (orders.date or may_be_dates(data))
+    return bool(counted or is_undated) and all(data[name].dropna().is_unique for name in customers[:1])
 
 
 def from_lines(lines: OrderLines) -> pd.DataFrame:

@@ -81,7 +81,8 @@ def to_date_table(lines: OrderLines, spans: tuple[Span, Span]) -> Table:
         "to_date",
         "Year and month to date",
         frame,
-        caption=f"{'. '.join(reasons)}. Sales are net of returns. A change needs a base above zero.",
+        caption=f"{'. '.join(reasons)}. Sales are net of returns, which are the lines below zero. "
+        "A change needs a base above zero.",
         formats={"this_year": MONEY, "last_year": MONEY, "change": CHANGE, **formats},
     )
 

@@ -15,7 +15,7 @@ from sheetminer.analyses.decide.campaign.plan import (
     profit_table,
     terms_table,
 )
-from sheetminer.analyses.shared.scoring.new_rows import EventRate, summed_up, unlike_training
+from sheetminer.analyses.shared.scoring.new_rows import EventRate, summed_up, unlike_training, unproven
 from sheetminer.analyses.shared.scoring.scores import encoded_rows
 from sheetminer.core import names
 from sheetminer.core.arrays import Floats
@@ -68,7 +68,11 @@ def campaign(
     ] = None,
     event: Annotated[
         str | None,
-        ClassName("Response", "The class that is worth the money. By default the model's event.", ("model",)),
+        ClassName(
+            "Response",
+            "The class that is worth the money. It is known if it is a yes, or was named.",
+            ("model",),
+        ),
     ] = None,
     event_rate: EventRate = None,
 ) -> Result:
@@ -106,7 +110,7 @@ def campaign(
             f" They were moved from a {percent(usual.usual_rate)} rate of {model.target.event_text} to "
             f"{percent(event_rate)}."
         )
-    warnings = " ".join([*unlike_training(x), *unvalued])
+    warnings = " ".join([*unproven(model), *unlike_training(x), *unvalued])
     findings = [warnings, _decision(plan), _alternatives(plan), basis]
     return Result(
         [line for line in findings if line],

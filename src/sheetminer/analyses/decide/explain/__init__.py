@@ -6,7 +6,7 @@ import pandas as pd
 
 from sheetminer.analyses.decide.explain.effects import effect_charts, effects_frame
 from sheetminer.analyses.decide.explain.what_if import what_if_sheets
-from sheetminer.analyses.shared.scoring.new_rows import summed_up, unlike_training
+from sheetminer.analyses.shared.scoring.new_rows import summed_up, unlike_training, unproven
 from sheetminer.analyses.shared.scoring.reasons import Reasons, shown
 from sheetminer.analyses.shared.scoring.scores import encoded_rows
 from sheetminer.core.arrays import Floats, Ints
@@ -110,7 +110,9 @@ def explain(
         if size
     )
     findings = [
-        " ".join([*unlike_training(x), *(_cancel_warning(why, pair) for pair in cancelling)]),
+        " ".join(
+            [*unproven(model), *unlike_training(x), *(_cancel_warning(why, pair) for pair in cancelling)]
+        ),
         f"Over the {count(len(data), 'row')}, {about} is moved most, on average, by {strongest}."
         if sizes.any()
         else f"No input moves {about} in these rows.",

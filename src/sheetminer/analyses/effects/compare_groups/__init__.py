@@ -107,7 +107,10 @@ def compare_groups(
     best = int((frame["difference"].abs() / [one.std_error for one in tests]).fillna(0).round(9).argmax())
     findings = _findings(frame.iloc[best], tests[best], units, labels, by, len(frame))
     findings += _overall(units, labels, frame)
-    findings[:0] = checks.split_warning(sizes, labels, shares) if units.pair is None else []
+    if units.pair is None:
+        findings[:0] = checks.split_warning(
+            sizes, labels, shares, f'"{out_of}"' if out_of else f"the {units.noun}s"
+        )
     style = FINE_PERCENT if units.shares else fitting_format(frame["difference"])
     sheets = []
     if units.pair is None and len(units.measures) == 1:

@@ -19,7 +19,7 @@ _NEARLY_ALL = 0.9
 _SHARE = Number("Share", "", above=0)
 
 
-def split_warning(sizes: Floats, labels: list[str], planned: str | None) -> list[str]:
+def split_warning(sizes: Floats, labels: list[str], planned: str | None, of: str) -> list[str]:
     """Groups of very different sizes were not meant to be equal, unless `planned` says so."""
     from scipy.special import chdtrc
 
@@ -38,8 +38,8 @@ def split_warning(sizes: Floats, labels: list[str], planned: str | None) -> list
         else "If the groups were meant to be equal, the split has gone wrong"
     )
     return [
-        f"{opening}: {found}, which chance would not give. Find out who went missing before trusting the "
-        "result."
+        f"{opening}: {found} of {of}, which chance would not give. Find out who went missing before "
+        "trusting the result."
     ]
 
 

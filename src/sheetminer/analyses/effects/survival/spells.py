@@ -7,6 +7,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
+from sheetminer.analyses.shared.inputs import complete_rows
 from sheetminer.core.arrays import Floats, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, label, levels, numbers
@@ -115,11 +116,7 @@ def _known(data: Dataset, known: Mask, what: str) -> Dataset:
 
 
 def _from_durations(data: Dataset, duration: str, target: str, event: str | None) -> Spells:
-    data = _known(
-        data,
-        data.frame[[duration, target]].notna().all(axis=1).to_numpy(),
-        f'a "{duration}" and a "{target}"',
-    )
+    data = complete_rows(data, {"duration": duration, "target": target})
     times, values = numbers(data[duration]), list(map(label, levels(data[target])[1]))
     if (times < 0).any():
         raise SheetminerError(
@@ -148,7 +145,7 @@ def _leaving(values: list[str], target: str) -> str:
 
 
 def _from_dates(data: Dataset, start: str, end: str, given: datetime | None) -> Spells:
-    data = _known(data, data[start].notna().to_numpy(), f'a "{start}"')
+    data = complete_rows(data, {"start": start})
     starts = as_dates(data[start]).dt.normalize()
     ends = as_dates(data[end]).dt.normalize() if data[end].count() else starts.mask(starts.notna())
     if (wrong := (ends < starts).to_numpy()).any():

@@ -8,10 +8,11 @@ from sheetminer.analyses.evaluate.score.decisions import decision_columns, decis
 from sheetminer.analyses.evaluate.score.prepared_rows import prepared_rows
 from sheetminer.analyses.shared.profile import histogram_chart, histogram_frame
 from sheetminer.analyses.shared.scoring.live_scores import live_sheets
-from sheetminer.analyses.shared.scoring.new_rows import EventRate, summed_up, unlike_training
+from sheetminer.analyses.shared.scoring.new_rows import EventRate, summed_up, unlike_training, unproven
 from sheetminer.analyses.shared.scoring.scores import encoded_rows, scores_table
 from sheetminer.core.blocks import Block, Sheet
 from sheetminer.core.errors import SheetminerError
+from sheetminer.core.notices import Code, Notice
 from sheetminer.core.options import Flag, Number, Share, StoredModel, WholeNumber
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, number, percent
@@ -130,6 +131,12 @@ def score(
             f"Predictions run from {number(headline.min())} to {number(headline.max())}, and average "
             f"{number(headline.mean())}."
         )
+        if model.intervals and model.intervals.never_negative and (below := int((headline < 0).sum())):
+            impossible = (
+                f"No {target.name} was below zero in training, yet the prediction is for "
+                f"{count(below, 'row')}. Check the inputs there, or use a forest."
+            )
+            findings.append(Notice(impossible, Code.UNLIKE_TRAINING))
     top = table.frame.iloc[np.argsort(-headline, kind="stable")[:_TOP_ROWS]].reset_index(drop=True)
     if top.shape[1] > _MOST_COLUMNS_SHOWN:
         top = top.drop(columns=top.columns[_MOST_COLUMNS_SHOWN // 2 : top.columns.get_loc("predicted")])
@@ -140,7 +147,7 @@ def score(
     if approve_from is not None:
         decided, summary = decision_summary(table.frame, model, approve_from)
         findings = [*decided, findings[0]]
-    findings += unlike_training(x)
+    findings = [*unproven(model), *findings, *unlike_training(x)]
     ranked_by = None if formulas else "probability" if target.classes else "predicted"
     return Result(findings, summary, sheets, main="scores", ranked_by=ranked_by)
 

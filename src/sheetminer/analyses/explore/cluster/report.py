@@ -27,11 +27,15 @@ _MOST_BRANCHES = 30
 def cluster_tables(
     data: Dataset, step: NearestCentre, labels: Ints, learning: Mask, stability: Floats
 ) -> tuple[Table, Table, Table]:
-    values = pd.DataFrame({name: numbers(data[name])[learning] for name in step.needs})
+    every = pd.DataFrame({name: numbers(data[name]) for name in step.needs})
+    values = every[learning]
     centres, overall = values.groupby(labels[learning]).mean(), values.mean()
     apart = (centres - overall) / values.std()
     sizes = np.bincount(labels)
-    profiles = [_profile(centres.loc[at], overall, apart.loc[at]) for at in centres.index]
+    # A profile stands beside the count of all its cluster's rows, so it gives their plain means.
+    plain, whole = every.groupby(labels).mean(), every.mean()
+    agreed = apart.where((plain - whole) * apart > 0, 0)
+    profiles = [_profile(plain.loc[at], whole, agreed.loc[at]) for at in centres.index]
     clusters = pd.DataFrame(
         {
             "cluster": step.labels,

@@ -42,8 +42,9 @@ def evaluate_amounts(judged: ScoredRows, later_guess: float | None = None) -> Ev
     squared = (actual - predicted) ** 2 * (1 if own is None else own)
     if len(squared) >= _FEWEST_ROWS_FOR_AN_OUTLIER and squared.max() > squared.sum() / 3:
         verdict += (
-            f" One row makes {percent(squared.max() / squared.sum())} of the squared error: check it for a "
-            "typing slip."
+            f" One row, with {number(actual[squared.argmax()])} where {number(predicted[squared.argmax()])} "
+            f"was predicted, makes {percent(squared.max() / squared.sum())} of the squared error: check it "
+            "for a typing slip."
         )
     lift, (_, deciles) = lift_sheet(judged, of_events=False)
     findings = [verdict, *gains_finding(judged, of_events=False)]

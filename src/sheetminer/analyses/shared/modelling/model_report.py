@@ -65,7 +65,7 @@ def model_report(
     leaking = list(description.leaks or ()) if own_inputs else leak_warning(trained, alone)
     drivers = strongest_finding(relied_on, problem.target.name) if judgement.beats_guess else []
     findings, spare = _findings(trained, judgement, description, evaluation, leaking, drivers)
-    model = _stored(trained, judged, evaluation)
+    model = _stored(trained, judged, evaluation, judgement.beats_guess)
     notes = [
         *spare,
         *description.notes,
@@ -144,7 +144,7 @@ def _findings(
     return [line for line in findings if line not in spare], [line for line in spare if line not in opening]
 
 
-def _stored(trained: Trained, judged: ScoredRows, evaluation: Evaluation) -> Model:
+def _stored(trained: Trained, judged: ScoredRows, evaluation: Evaluation, beats_guess: bool) -> Model:
     """The model, with what monitoring will compare new rows against."""
     problem, population = trained.problem, None
     figures = evaluation.metrics.frame.iloc[list(judged.masks).index(judged.main), 1:-1]
@@ -162,7 +162,8 @@ def _stored(trained: Trained, judged: ScoredRows, evaluation: Evaluation) -> Mod
     return replace(
         trained.model,
         scores=Distribution.of(scores),
-        performance={name: float(value) for name, value in figures.items()},
+        performance={name: float(value) for name, value in figures.items()}
+        | {"beats_guess": float(beats_guess)},
         population=population,
     ).trimmed()
 

@@ -5,20 +5,24 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
+import numpy as np
+
 from sheetminer.core import names
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, kind_of, label
+from sheetminer.core.kinds import ColumnKind, is_numeric, kind_of, label
 from sheetminer.core.notices import Code
 from sheetminer.core.options import Column, Date, Text
 from sheetminer.core.parameters import Options
 from sheetminer.core.preview import would_use
-from sheetminer.core.words import listing, quoted
+from sheetminer.core.words import listing, number, quoted
 from sheetminer.data import split_times
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.cells.date_spellings import parse_day
+from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import mentions
 
 _DECIDE_THE_FIGURES = ("date", "amount", "customer", "order", "recency", "frequency", "monetary")
+_OFTEN_EQUAL, _SAME_TOTAL = 0.25, 0.001
 _NUMBERS = ("quantity", "price", "cost", "profit", "frequency", "monetary")
 
 
@@ -76,7 +80,7 @@ def find_columns(
     found = {part: name for part, name in given.items() if name}
     if "amount" in found and "price" in found:
         raise SheetminerError("Set `amount` or `price`, not both.", option="price")
-    guessed = {}
+    guessed, questions = {}, []
     for part in given:
         if part in found or (part in ("amount", "price") and found.keys() & {"amount", "price"}):
             continue
@@ -88,8 +92,13 @@ def find_columns(
         elif matches:
             doubt = f"The {part} could be {quoted(matches, joiner='or')}. Set `{part}` to the one to use."
             if part in _DECIDE_THE_FIGURES:
-                raise SheetminerError(doubt, option=part, choices=matches)
-            data.note(doubt)
+                questions.append(SheetminerError(doubt, option=part, choices=matches))
+            else:
+                data.note(doubt)
+    if questions:  # Not before, so that a form shows the other columns beside its question.
+        raise questions[0]
+    if "amount" in guessed:
+        _weigh_other_amounts(data, guessed["amount"], [*found.values(), *besides])
     if guessed:
         # A column with the very name of its option needs no telling apart from it.
         taken = [
@@ -102,6 +111,48 @@ def find_columns(
             Code.COLUMN_CHOSEN,
         )
     return found
+
+
+def _weigh_other_amounts(data: Dataset, amount: str, taken: Collection[str | None]) -> None:
+    """Asks about another version of the amount, as paid is of ordered. Other sums of money are named."""
+    others = [name for name in data.columns if name not in taken and data.meaning(name).role is Role.AMOUNT]
+    if not (others and is_numeric(own := data[amount])):
+        return
+    versions = [
+        name
+        for name in others
+        if ((data[name] == own) & (own != 0)).mean() > _OFTEN_EQUAL
+        and not np.isclose(data[name].sum(), own.sum(), _SAME_TOTAL)
+    ]
+    if versions:
+        totals = listing(f'"{name}" adds up to {number(data[name].sum())}' for name in (amount, *versions))
+        raise SheetminerError(
+            f"Which is the amount that counts as sold? {totals}. Set `amount` to the one to use.",
+            option="amount",
+            choices=[amount, *versions],
+        )
+    if money := [name for name in others if mentions(name, "money")]:
+        data.note(
+            f'The amounts are those of "{amount}", and not of {quoted(money, joiner="or")}. Set `amount` to '
+            "change that.",
+            Code.DECIDING_CHOICE,
+            amount,
+        )
+
+
+def may_be_dates(data: Dataset) -> list[str]:
+    """The columns that hold dates or periods, or are named so."""
+    return [
+        name
+        for name in data.columns
+        if data.meaning(name).role is Role.TIME
+        or mentions(name, "date")
+        or any(_is_a_period(label(one)) for one in data[name].dropna().head(1))
+    ]
+
+
+def _is_a_period(text: str) -> bool:
+    return parse_day(text, periods=True) is not None
 
 
 def matching_columns(data: Dataset, part: str, free: list[str]) -> list[str]:
@@ -117,5 +168,5 @@ def matching_columns(data: Dataset, part: str, free: list[str]) -> list[str]:
         return [name for name in matches if kind_of(data[name]) is ColumnKind.NUMBER]
     if part == "date" and not (matches or dates):  # Month 3, or "March", says no year.
         periods = data.schema.playing("period", free)
-        return [name for name in periods if parse_day(label(data[name].dropna().min()), periods=True)]
+        return [name for name in periods if _is_a_period(label(data[name].dropna().min()))]
     return matches or dates

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sheetminer.analyses.shared.orders.columns import OrderOptions, find_columns, with_date
+from sheetminer.analyses.shared.orders.columns import OrderOptions, find_columns, may_be_dates, with_date
 from sheetminer.analyses.shared.strata import labelled_levels
 from sheetminer.core import names
 from sheetminer.core.arrays import Floats, Ints
@@ -113,7 +113,7 @@ def read_lines(
         raise SheetminerError(
             "Set `date` to the column that holds the day of each line.",
             option="date",
-            choices=[name for name in data.columns if name not in columns.values()],
+            choices=[name for name in may_be_dates(data) if name not in columns.values()],
         )
     would_use(date=columns["date"])
     dates, amount = as_dates(data[columns["date"]]).dt.normalize(), _amounts(data, columns)

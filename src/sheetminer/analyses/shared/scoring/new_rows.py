@@ -43,6 +43,17 @@ def summed_up(data: Dataset, model: Model) -> Dataset:
     return todays_customers(data, summary)
 
 
+def unproven(model: Model) -> list[str]:
+    """Its own report's warning, which whoever gets a list made with it may never have seen."""
+    if (model.performance or {}).get("beats_guess", True):
+        return []
+    text = (
+        "When it was built, this model could not be shown to do better than guessing. Choosing rows by it "
+        "may be no better than choosing at random."
+    )
+    return [Notice(text, Code.UNPROVEN_MODEL)]
+
+
 def unlike_training(x: Encoded) -> list[str]:
     """Warnings on inputs such as prices in cents for a model fitted on dollars, or codes for names."""
     far, unknown = [], []
