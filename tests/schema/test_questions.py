@@ -280,12 +280,12 @@ def test_shares_and_marks_are_averaged_under_any_name(marks):
     )
 
 
-def test_a_number_of_unknown_meaning_is_ranked_by_its_mean_too_and_a_group_of_blanks_has_no_sum():
+def test_a_number_of_unknown_meaning_is_ranked_by_its_mean_too_and_a_group_of_blanks_is_not_ranked():
     result = sm.summarise(
         pd.DataFrame({"Group": [*"AAABC"], "Qz": [3, 4, 3, 7, None]}), by="Group", values="Qz"
     )
-    assert result.tables["rows"]["Qz sum"].tolist() == pytest.approx([10, 7, np.nan], nan_ok=True)
-    assert "highest (10) for Group = A" in result.findings[0]
+    assert result.tables["rows"]["Qz sum"].tolist() == [10, 7, 0]
+    assert "highest (10) for Group = A. It is lowest (7)" in result.findings[0]
     assert "mean of Qz is highest (7) for Group = B" in result.findings[1]
 
 

@@ -108,7 +108,9 @@ def summarise(
     }
     formats = {title: shared[measure] for title, measure in zip(titles, measures, strict=True)}
     name, function = next(iter(wanted.values()))
-    findings = [_highest(long.iloc[:, 0], name, function, list(keys), period)]
+    # A group of blanks has a sum of 0, which does not make it the lowest.
+    ranked = long.iloc[:, 0].where(grouped[name].count() > 0) if function == "sum" else long.iloc[:, 0]
+    findings = [_highest(ranked, name, function, list(keys), period)]
     if name and keys and not functions and data.meaning(name).role is Role.NUMBER and len(long) < len(data):
         mean = _highest(_figures(data, grouped, name, "mean"), name, "mean", list(keys), period)
         findings.append(
@@ -188,8 +190,6 @@ def _figures(data: Dataset, grouped: Any, name: str | None, function: str) -> pd
     ):
         numbers(data[name])  # It names the cell that is no number.
     figures = grouped[name].agg(_FUNCTIONS[function])
-    if function == "sum" and data[name].hasnans:
-        figures = figures.where(grouped[name].count() > 0)
     if figures.dtype.kind == "b" or isinstance(figures.dtype, pd.api.extensions.ExtensionDtype):
         figures = figures.astype(float)
     base = (

@@ -15,6 +15,7 @@ _SPACE = "[ \u00a0\u202f\u2009]"
 _MINUS = "[-−–]"
 _CURRENCY_NAMES = "zł|Kč|kr|Ft|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN"
 _CURRENCY = f"(?:(?:US|AU|CA|NZ|HK|[RACS])?[$]|[€£¥￥₹₩₽₺₪₫₴₦฿円元]|{_CURRENCY_NAMES})"
+_SAME_SIGN = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "円": "¥"}
 _WIDE = "[０-９]"
 PLAIN_WHOLE = "^-?(?:0|[1-9][0-9]{0,14})$"
 # Leading zeros, more digits than a cell keeps, or a telephone number.
@@ -98,4 +99,4 @@ def are_codes(texts: pa.Array) -> bool:
 def currencies(texts: pa.Array) -> list[str]:
     marked = texts.filter(matching(texts, _CURRENCY))
     found = pc.extract_regex(marked, f"(?P<sign>{_CURRENCY})").field("sign").unique().to_pylist()
-    return sorted({{"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}.get(sign, sign) for sign in found})
+    return sorted({_SAME_SIGN.get(sign, sign) for sign in found})
