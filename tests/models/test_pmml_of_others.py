@@ -221,6 +221,19 @@ def test_levels_that_r_cut_at_their_commas_are_joined_again_unless_that_is_ambig
         scored(tmp_path, with_values(tree, "kind", *levels, "2", "600 or more"), rows)
 
 
+def test_a_tree_from_r_may_split_on_the_levels_of_a_derived_field(tmp_path):
+    derived = (
+        '<LocalTransformations><DerivedField name="copy" dataType="string" optype="categorical">'
+        '<FieldRef field="kind"/></DerivedField></LocalTransformations>'
+    )
+    leaves = (
+        '<Node score="3"><SimpleSetPredicate field="copy" booleanOperator="isIn">'
+        '<Array type="string">"a"</Array></SimpleSetPredicate></Node><Node score="7"><True/></Node>'
+    )
+    tree = f'<TreeModel functionName="regression">{SCHEMA}{derived}<Node><True/>{leaves}</Node></TreeModel>'
+    assert scored(tmp_path, by_r(tree))["predicted"].tolist() == [3, 7]
+
+
 def test_r_takes_its_threshold_for_a_spread_of_zero(tmp_path):
     flat = '<TargetValueStat value="0"><GaussianDistribution mean="1" variance="0"/></TargetValueStat>'
     text = by_r(BAYES.replace("<TargetValueStats>", f"<TargetValueStats>{flat}"))

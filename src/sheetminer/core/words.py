@@ -38,9 +38,8 @@ def percent(share: SupportsFloat) -> str:
     share = float(share)
     if not math.isfinite(share):
         return number(share)
-    for decimals in range(
-        min(6, 1 - math.floor(math.log10(abs(100 * share)))) if 0 < abs(share) < 0.01 else 1, 7
-    ):
+    for_two_digits = -1 - math.floor(math.log10(abs(share))) if share else 1
+    for decimals in range(min(max(1, for_two_digits), 6), 7):
         text = fixed(share * 100, decimals).rstrip("0").rstrip(".")
         if share in (0, 1) or text.lstrip("-") not in ("0", "100"):
             break

@@ -36,7 +36,8 @@ def require_whole_model(
 def rejoin_levels(root: Element, declared: Mapping[str, Element]) -> None:
     """In a tree's sets of levels, R writes "2,600 or more" as "2" and "600 or more". This joins them."""
     for predicate in root.iter("SimpleSetPredicate") if is_from_r(root) else ():
-        levels = valid_values(declared[name := text_of(predicate, "field")])
+        name = text_of(predicate, "field")
+        levels = valid_values(declared[name]) if name in declared else []  # A derived field lists none.
         if not any("," in level for level in levels):
             continue
         array = child(predicate, "Array")
