@@ -12,7 +12,7 @@ Public Function Answer(ByVal functionName As String, ByVal ways As String, ByRef
         Err.Clear
     Next n
     On Error GoTo unreachable
-    reply = Python.Ask("formula", Array(functionName, sent, CallingCell(), problem))
+    reply = Python.Ask("formula", Array(functionName, sent, CallingCell(ways, given), problem))
     Answer = WithErrorValues(reply)
     Exit Function
 unreachable:
@@ -30,7 +30,9 @@ Private Function Plain(ByRef argument As Variant, ByVal way As String) As Varian
         record = Reader.RecordFor(argument.Worksheet)
         If IsArray(record) Then Plain = record Else Plain = Reader.CellValues(Reader.Trimmed(argument))
     Else
-        Plain = Reader.CellValues(Reader.Trimmed(argument))
+        record = Reader.CellValues(Reader.Trimmed(argument))
+        ' One cell stands for its value, where an array such as {45} is a list.
+        If argument.CountLarge = 1 Then Plain = record(1, 1) Else Plain = record
     End If
 End Function
 
@@ -66,14 +68,23 @@ Private Function InSameArray(ByVal other As Range, ByVal cell As Range) As Boole
     Err.Clear
 End Function
 
-Private Function CallingCell() As Variant
-    Dim cell As Range
+' The cell's key, its date system, and how far it lies below the top of each range on its own sheet.
+Private Function CallingCell(ByVal ways As String, ByRef given As Variant) As Variant
+    Dim cell As Range, facts() As Variant, n As Long
+    ReDim facts(0 To Len(ways) + 1)
+    facts(0) = ""
+    facts(1) = False
     If TypeName(Application.Caller) = "Range" Then
         Set cell = Application.Caller.Cells(1, 1)
-        CallingCell = Array(KeyOf(cell), cell.Worksheet.Parent.Date1904)
-    Else
-        CallingCell = Array("", False)
+        facts(0) = KeyOf(cell)
+        facts(1) = cell.Worksheet.Parent.Date1904
+        For n = 0 To Len(ways) - 1
+            If IsObject(given(n)) Then
+                If given(n).Worksheet.Name = cell.Worksheet.Name Then facts(n + 2) = CDbl(cell.Row - given(n).Row)
+            End If
+        Next n
     End If
+    CallingCell = facts
 End Function
 
 Private Function KeyOf(ByVal cell As Range) As String

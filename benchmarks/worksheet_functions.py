@@ -25,7 +25,7 @@ from sheetminer.engine import stored_models
 from sheetminer.excel import call
 from sheetminer.excel.values import ErrorValue
 from sheetminer.excel.worksheet.cache import clear_caches, digest
-from sheetminer.excel.worksheet.dispatch import calculate
+from sheetminer.excel.worksheet.on_sheet import calculate
 from sheetminer.report.plan import plan
 
 ROWS, COLUMNS, REPEATS = 5_000, 12, 31

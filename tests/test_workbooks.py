@@ -63,6 +63,8 @@ def test_no_cell_holds_an_error_and_only_the_tour_needs_the_add_in(name):
 
 def sent(book, sheet, argument):
     """What Excel would send for an argument, read from the saved workbook."""
+    if argument in ("", "TRUE"):
+        return bool(argument) or None
     if "$" not in argument:
         return argument.strip('"') if '"' in argument else float(argument)
     home = book[argument.split("'")[1]] if "!" in argument else sheet

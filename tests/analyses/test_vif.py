@@ -69,15 +69,15 @@ def test_a_category_within_another_is_an_exact_dependence():
 
 @pytest.mark.parametrize(
     ("blanks", "missing", "dropped"),
-    [(20, None, True), (21, None, False), (21, "drop", True), (5, "fill", False)],
+    [(20, None, True), (120, None, True), (21, "drop", True), (5, "fill", False)],
 )
-def test_incomplete_rows_are_left_out_up_to_a_tenth(blanks, missing, dropped):
+def test_incomplete_rows_are_left_out_however_many(blanks, missing, dropped):
     frame = dmba("UniversalBank")[BANK].head(200).astype(float)
     frame.loc[: blanks - 1, "Age"] = np.nan
     mended = frame.dropna() if dropped else frame.fillna(frame.median())
     result = sm.vif(frame, missing=missing)
     np.testing.assert_allclose(vifs(result).loc[BANK, "vif"], np.linalg.inv(mended.corr()).diagonal())
-    assert f"Rows with a blank: {blanks} " in result.notes[0]
+    assert f"Rows with a blank: {blanks} " in result.findings[-1]
 
 
 def test_dates_and_codes_are_categories():

@@ -107,8 +107,9 @@ def test_knn_matches_the_textbook():
 
 
 def test_the_naive_bayes_posterior_matches_arithmetic_and_the_report():
-    assert call("SM_NB_POSTERIOR", [["green", "large"]], COLOURS, LIKED) == [[0.75]]
-    assert call("SM_NB_POSTERIOR", [["green", "large"]], COLOURS, LIKED, "no") == [[0.25]]
+    assert call("SM_NB_POSTERIOR", [[None, "large"]], COLOURS, LIKED) == [[0.75]]
+    assert '"green" in "Column 1"' in why(call("SM_NB_POSTERIOR", [["green", "large"]], COLOURS, LIKED))
+    assert call("SM_NB_POSTERIOR", [[None, "large"]], COLOURS, LIKED, "no") == [[0.25]]
     bank, inputs = sm.sample("bank").head(300), ("Income", "Education")
     report = sm.naive_bayes(bank, target="Personal Loan", inputs=inputs, validation=0).tables["scores"]
     answer = call("SM_NB_POSTERIOR", rows(bank, *inputs), rows(bank, *inputs), rows(bank, "Personal Loan"))
@@ -153,7 +154,7 @@ def test_a_header_is_found_or_stated_and_doubt_is_an_error():
     assert call("SM_VIF", [[None, None], *X, [None, ""]]) == [["a", one], ["b", one]]
     assert call("SM_VIF", X[1:]) == [["Column 1", one], ["Column 2", one]]
     years = [[2024, 2025], *X[1:]]
-    assert "consecutive years (2024 and 2025)" in why(call("SM_VIF", years))
+    assert "years (2024 and 2025)" in why(call("SM_VIF", years))
     assert call("SM_VIF", years, True) == [["2024", one], ["2025", one]]
     assert "`headers`" in why(call("SM_VIF", [[None, "b"], *X[1:]]))
     assert "`x` has 5 rows and `y` has 4 rows" in why(call("SM_IV", X, LIKED))
@@ -176,7 +177,7 @@ def test_a_bad_cell_in_one_new_row_affects_that_row_only():
     x, y = [[1, 1], [2, 1], [8, 9], [9, 9], [9, 8]], [[0], [0], [1], [1], [1]]
     new = [[1, 1], [DIV0, 1], ["many", 1], [None, None], [None, 9], ["9", "n/a"], [True, 1], [9, 9]]
     answer = column(call("SM_KNN_PREDICT", new, x, y, 1))
-    assert answer == [0, 2007, VALUE, NA, 1, 1, VALUE, 1]
+    assert answer == [0, 2007, VALUE, NA, NA, NA, VALUE, 1]
     assert answer[2].why == '"Column 1" in `new` must be a number, not "many".'
     assert column(call("SM_KNN_DISTANCE", [[1, 1]], [[1, 1], [None, 1], [DIV0, 1], [4, 5]])) == [0, NA, NA, 5]
 
@@ -204,7 +205,7 @@ def test_a_stored_model_is_any_cell_of_its_report(open_excel, monkeypatch):
 
 def test_new_rows_follow_their_header_when_they_have_one():
     x, y = [["Colour", "Size"], *COLOURS], [["Liked"], *LIKED]
-    assert call("SM_NB_POSTERIOR", [["size", "Id", "Colour"], ["large", 1, "green"]], x, y) == [[0.75]]
+    assert call("SM_NB_POSTERIOR", [["size", "Id", "Colour"], ["large", 1, None]], x, y) == [[0.75]]
     assert 'no "Size"' in why(call("SM_NB_POSTERIOR", [["Colour", "Shape"], ["red", "round"]], x, y))
     assert "`new` has 3 columns" in why(call("SM_NB_POSTERIOR", [["a", "b", "c"]], x, y))
 
@@ -212,7 +213,9 @@ def test_new_rows_follow_their_header_when_they_have_one():
 def test_dates_are_inputs_as_they_are_in_a_report():
     days = [[dt.datetime(2026, 1, 5) + dt.timedelta(days)] for days in (0, 7, 1, 8)]
     new = [[dt.datetime(2026, 1, 20, tzinfo=dt.UTC)], ["soon"]]
-    assert column(call("SM_NB_POSTERIOR", new, days, LIKED)) == [0.75, VALUE]
+    # A Tuesday gives odds of 3. Day 15 is 10.5 and 11.5 from the classes' means, whose variance is 24.5.
+    odds = 3 * math.exp((11.5**2 - 10.5**2) / (2 * 24.5))
+    assert column(call("SM_NB_POSTERIOR", new, days, LIKED)) == [pytest.approx(odds / (1 + odds)), VALUE]
 
 
 @pytest.mark.parametrize(
@@ -221,9 +224,9 @@ def test_dates_are_inputs_as_they_are_in_a_report():
         (("SM_VIFF", X), 'Did you mean "SM_VIF"'),
         (("SM_VIF", COM_ERROR_BASE + 2023), "`x` is #REF!"),
         (("SM_VIF", None), "The range is empty"),
-        (("SM_VIF", X, True, 1), "too many arguments"),
+        (("SM_VIF", X, True, True, 1), "too many arguments"),
         (("SM_VIF", [["a", 1], ["b", 2], ["a", 4], ["Total", 7]]), 'labelled "Total"'),
-        (("SM_VIF", X[:1]), "no data"),
+        (("SM_VIF", X[:1], True), "no data"),
         (("SM_KNN_NEIGHBORS", [[1, 2]], X, 9), "only 4 rows"),
         (("SM_KNN_NEIGHBORS", [[1, 2]], X, 1.5), "whole number"),
         (("SM_KNN_NEIGHBORS", [[1, 2]], X, [[1, 2]]), "one value"),
@@ -241,11 +244,9 @@ def test_a_formula_filled_down_fits_once_and_sees_a_change(monkeypatch):
     fits, fit = [], models.NaiveBayes.fit
     monkeypatch.setattr(models.NaiveBayes, "fit", lambda *passed: fits.append(1) or fit(*passed))
     for row in range(50):
-        assert call("SM_NB_POSTERIOR", [[f"new {row}", "large"]], [list(r) for r in COLOURS], LIKED) == [
-            [0.75]
-        ]
+        assert call("SM_NB_POSTERIOR", [[" " * row, "large"]], [list(r) for r in COLOURS], LIKED) == [[0.75]]
     assert len(fits) == 1
-    assert call("SM_NB_POSTERIOR", [["new 0", "large"]], COLOURS, LIKED[::-1]) == [[0.25]]
+    assert call("SM_NB_POSTERIOR", [[None, "large"]], COLOURS, LIKED[::-1]) == [[0.25]]
     for alpha in range(1, 40):
         call("SM_NB_POSTERIOR", [["red", "large"]], COLOURS, LIKED, None, alpha)
     assert max(len(one._entries) for one in cache._caches) == cache.ENTRIES
@@ -270,7 +271,8 @@ def test_why_explains_a_cell_and_each_row_of_a_spill(open_excel):
     )
     assert answer[4] == [VBAErrorValue(NA)]
     assert "blank or an error" in excel.formula("SM_WHY", excel.range("Data", "D5"))
-    assert excel.formula("SM_WHY", excel.range("Data", "D4")) == "That cell holds no error."
+    assert "5 rows of data" in excel.formula("SM_WHY", excel.range("Data", "D4"))
+    assert "holds no error" in excel.formula("SM_WHY", excel.range("Data", "A2"))
     cell = excel.range("Data", "F1")
     cell.vba_set("Formula", "=#VALUE!")
     assert "No reason is on record" in excel.formula("SM_WHY", cell)

@@ -139,7 +139,7 @@ def test_predict_reads_text_as_training_did():
 @pytest.mark.parametrize("mark", ["n/a", "None", "*", "--"])
 def test_a_mark_for_a_missing_number_is_a_blank_in_new_rows_too(mark):
     x, y = [[1.0], [2.0], [4.0], [9.0], [20.0]], [["a"], ["a"], ["b"], ["a"], ["a"]]
-    assert call("SM_KNN_PREDICT", [[mark]], x, y, 1.0) == [["b"]]  # The median is 4.
+    assert "has a blank" in call("SM_KNN_PREDICT", [[mark]], x, y, 1.0)[0][0].why
 
 
 def test_reasons_name_the_input_that_moves_a_prediction_most():

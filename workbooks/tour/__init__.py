@@ -39,7 +39,7 @@ def function_tour() -> list[Result]:
         "Explore": _exploring(bank),
         "Screen": _screening(bank, counts),
         "Model": _modelling(bank, model),
-        "Judge": _judging(campaign),
+        "Judge": _judging(campaign, bank),
         "More": _others(baskets, visitors, costs),
     }
     sheets = [
@@ -56,15 +56,17 @@ def _data(name: str, frame: pd.DataFrame) -> Table:
     return Table(name, f"{name}: synthetic sample data", frame, verbatim=True)
 
 
-def _shown(call: Call, about: str, *headings: str) -> Table:
+def _shown(call: Call, about: str, *headings: str, form: str = "") -> Table:
+    """`form` tells a function's further form from its first."""
     function = FUNCTIONS[call.name]
     table = call.table(list(headings), _ROWS, _COLUMNS)
     cut = len(call.answer) - (not headings) > _ROWS or len(call.answer[0]) > _COLUMNS
     caption = f"{function.summary} Here: {about}." + " The full answer is longer." * cut
-    return replace(table, name=call.name, title=function.signature, caption=caption)
+    return replace(table, name=call.name + form, title=function.signature, caption=caption)
 
 
 def _contents(tables: list[Table]) -> Table:
+    tables = [table for table in tables if table.name in FUNCTIONS]
     rows = [(table.name, FUNCTIONS[table.name].summary) for table in tables]
     links = {(at, "function"): Ref(table.name, table.frame.columns[0], 0) for at, table in enumerate(tables)}
     return Table(
@@ -75,6 +77,7 @@ def _contents(tables: list[Table]) -> Table:
 def _exploring(bank: Table) -> list[Table]:
     x, about = block(bank, "Age", "Income"), "Age, Experience and Income"
     flags = Call("SM_OUTLIER", block(bank, "Income"))
+    kept = Call("SM_PARTITION", x, 0.4, None, None, None, block(bank, LOAN), "place")
     return [
         _shown(Call("SM_DESCRIBE", x), about),
         _shown(Call("SM_CORREL", x), about),
@@ -85,6 +88,12 @@ def _exploring(bank: Table) -> list[Table]:
         ),
         _shown(Call("SM_PCA", x, 2), f"two components of {about}", "first", "second"),
         _shown(Call("SM_PARTITION", 5, 0.4), "five rows, with 40% held out", "partition"),
+        _shown(
+            kept,
+            f"stratified by {LOAN}, with labels that stay when rows are added",
+            "partition",
+            form=" kept",
+        ),
     ]
 
 
@@ -92,6 +101,9 @@ def _screening(bank: Table, counts: Table) -> list[Table]:
     income, y = block(bank, "Income"), block(bank, LOAN)
     return [
         _shown(Call("SM_VIF", block(bank, "Age", "Income")), "three inputs", "column", "VIF"),
+        _shown(
+            Call("SM_VIF", block(bank, "Age", "Income"), None, True), "as plain numbers", "VIF", form=" plain"
+        ),
         _shown(Call("SM_IV", block(bank, "Income", "Education"), y), f"against {LOAN}", "column", "IV"),
         _shown(Call("SM_WOE", income, y), f"Income against {LOAN}"),
         _shown(Call("SM_WOE_VALUE", 120, income, y), "an Income of 120", "WoE"),
@@ -108,6 +120,7 @@ def _modelling(bank: Table, model: Result) -> list[Table]:
     new = block(bank, "Income", "Family", top=0, bottom=2)
     point, others = block(bank, "Age", "Income", top=0, bottom=0), block(bank, "Age", "Income")
     first, three = "the first customer's Age, Experience and Income", "the first three customers"
+    line = block(bank, "Age"), block(bank, "Experience")
     record = [[cell.value] for cell in plan(model)[-1].cells.values()]
     report = Range(Formula("'Logistic Summary'!$A$1"), record)
     return [
@@ -115,8 +128,11 @@ def _modelling(bank: Table, model: Result) -> list[Table]:
         _shown(Call("SM_KNN_NEIGHBORS", point, others, 3), f"nearest to {first}", "row", "distance"),
         _shown(Call("SM_KNN_PREDICT", new, x, y, 5), f"{LOAN} for {three}", "predicted"),
         _shown(Call("SM_NB_POSTERIOR", new, x, y), f"{LOAN} for {three}", "probability"),
-        _shown(Call("SM_REGRESS", block(bank, "Age"), block(bank, "Experience")), "Experience on Age"),
+        _shown(Call("SM_NB_POSTERIOR", new, x, y, None, None, None, True), "every class", form=" classes"),
+        _shown(Call("SM_REGRESS", *line), "Experience on Age"),
+        _shown(Call("SM_REGRESS", *line, None, None, "fit"), "its fit", "measure", "value", form=" fit"),
         _shown(Call("SM_LOGIT", x, y), f"{LOAN} on Income and Family"),
+        _shown(Call("SM_LOGIT", x, y, None, None, "fit"), "its fit", "measure", "value", form=" fit"),
         _shown(
             Call("SM_PREDICT", report, new, 1), f"{three}, by this workbook's Logistic report", "probability"
         ),
@@ -124,11 +140,13 @@ def _modelling(bank: Table, model: Result) -> list[Table]:
     ]
 
 
-def _judging(campaign: Table) -> list[Table]:
+def _judging(campaign: Table, bank: Table) -> list[Table]:
+    classes = block(bank, LOAN), block(bank, "Deposit Account")
     ranges, about = (block(campaign, "Responded"), block(campaign, "Score")), "the campaign's scores"
     return [
         _shown(Call("SM_AUC", *ranges), about, "AUC"),
         _shown(Call("SM_CONFUSION", *ranges, 0.3), f"{about}, at a cutoff of 0.3"),
+        _shown(Call("SM_CONFUSION", *classes), "Deposit Account as the predicted class", form=" classes"),
         _shown(Call("SM_LIFT", *ranges), about),
         _shown(Call("SM_WHY", block(campaign, "Score", top=0, bottom=0)), "a cell that is sound", "reason"),
     ]

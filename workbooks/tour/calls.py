@@ -31,14 +31,14 @@ def block(table: Table, first: str, last: str | None = None, top: int = HEADER, 
 
 
 class Call:
-    def __init__(self, name: str, *arguments: Range | float | str) -> None:
+    def __init__(self, name: str, *arguments: Range | float | str | None) -> None:
         self.name = name
         self.answer = excel.call(name, *(one.sent if isinstance(one, Range) else one for one in arguments))
         if isinstance(first := self.answer[0][0], ErrorValue):
             raise ValueError(f"{name}: {first.why}")
-        slots = ",".join(f"{{{at}}}" for at in range(len(arguments)))
+        slots = ",".join("" if one is None else f"{{{at}}}" for at, one in enumerate(arguments))
         self.formula = Formula(
-            f"{name}({slots})", *(one.formula if isinstance(one, Range) else one for one in arguments)
+            f"{name}({slots})", *(one.formula if isinstance(one, Range) else one or 0 for one in arguments)
         )
 
     def cell(self, row: int = 0, column: int = 0) -> Formula:

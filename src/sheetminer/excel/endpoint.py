@@ -28,7 +28,7 @@ def respond(built: str, topic: str, request: Any) -> Any:
         check_edition(built)
         if topic == "ribbon":
             return ribbon().next_step(*request)
-        from sheetminer.excel.worksheet.dispatch import calculate
+        from sheetminer.excel.worksheet.on_sheet import calculate
 
         return calculate(*request)
     except Exception as error:

@@ -8,12 +8,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sheetminer.core.arrays import Array, Floats, Ints
+from sheetminer.core.arrays import Array, Floats, Ints, Mask
 from sheetminer.core.parameters import Options
 from sheetminer.core.stored import Stored
 from sheetminer.models.target import MAX_CLASSES, TASKS, Target
-from sheetminer.preprocessing.encoding import Encoded
+from sheetminer.preprocessing.encoding import CategoryInput, Encoded, NumberInput
 from sheetminer.preprocessing.formulas import Calculation, FormulaSheet
+from sheetminer.preprocessing.levels import UNSEEN
 from sheetminer.registry import LEARNERS
 from sheetminer.stats.splitting import sample_rows
 
@@ -138,6 +139,18 @@ class Predictor(Stored):
     def skipped(self, x: Encoded) -> list[str]:
         """Notes on values that it could not use, beyond blanks and unseen levels."""
         return []
+
+    def unusable(self, x: Encoded, blank: Mask) -> Mask:
+        """For each row and input, whether training met nothing like that value, or that blank."""
+        found = np.zeros(blank.shape, bool)
+        for at, one in enumerate(x.inputs):
+            if isinstance(one, NumberInput):
+                found[:, at] = blank[:, at] & (not one.had_blanks)
+            elif (
+                isinstance(one, CategoryInput) and not one.part
+            ):  # A date in a new month still has its trend.
+                found[:, at] = x.values[:, at] == UNSEEN
+        return found
 
     def more_scores(self, x: Encoded) -> dict[str, Array]:
         """Further columns for a table of scores, such as an interval."""

@@ -176,6 +176,11 @@ def _names_leaving(text: str) -> bool | None:
     return name.has("leaving") != name.without("staying", "leaving").has("not")
 
 
+def are_of_one_set(labels: Sequence[str]) -> bool:
+    """Whether they are all answers such as yes and no, or all months, weekdays or sizes."""
+    return all(map(is_tick, labels)) or known_order(labels) is not None
+
+
 def known_order(labels: Sequence[str]) -> tuple[str, list[str]] | None:
     """What they are, such as months, and the labels in their order. None if they have no known one."""
     texts = [plain(one) for one in labels]

@@ -46,6 +46,14 @@ def may_name_codes(name: str) -> bool:
     return name_of(name).ends_with("id", "sku", "number") and not name_of(name).fits("size")
 
 
+def reads_as_a_heading(text: str) -> bool:
+    """Whether it ends in a word for what a column holds, as Name and Payment type do and Retail does not."""
+    name = name_of(text)
+    return name.ends_with(*_LABELS, "kind", "category", "segment", "outcome", "shared") or name.fits(
+        "customer|person|subject|order|item|store|department|group"
+    )
+
+
 def heads_a_basket(text: str) -> bool:
     """Whether it is like Item 3 or Transaction ID, and so a heading rather than something that was bought."""
     return name_of(re.sub(r"\d+$", "", text)).fits("item|sku|order|orders|slot ?id ?number")

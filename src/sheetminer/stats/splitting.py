@@ -1,6 +1,8 @@
 """Divides rows into training (0), validation (1), test (2) and unused (3), or into folds."""
 
+import hashlib
 import math
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.words import percent
 
 TRAINING, VALIDATION, TEST, UNUSED = range(4)
+_BLOCK = 10
 
 
 def holdout_shares(validation: float | None, test: float | None) -> tuple[float, float]:
@@ -83,7 +86,7 @@ def grouped_split(
     middles = np.empty(len(sizes))
     middles[order] = sizes[order].cumsum() - sizes[order] / 2
     places = (middles - (totals.cumsum() - totals)[of_group]) / totals[of_group]
-    parts = np.where(places < test, TEST, np.where(places < test + validation, VALIDATION, TRAINING))
+    parts = _by_share(places, validation, test)
     return np.where(ranks == np.bincount(of_group)[of_group] - 1, TRAINING, parts)[groups]
 
 
@@ -107,6 +110,23 @@ def random_split(
     in_test = apportion(_rounded(held.sum() * tested / max(1, validated + tested)), held, held)
     ranks = shuffled_ranks(codes, seed)
     return np.where(ranks < in_test[codes], TEST, np.where(ranks < held[codes], VALIDATION, TRAINING))
+
+
+def split_by_place(rows: int, validation: float, test: float, seed: Sequence[int]) -> Ints:
+    """Each row's partition, which later rows do not change. Every ten rows are divided in proportion."""
+    draws = np.random.default_rng(seed).random((-(-rows // _BLOCK), _BLOCK + 1))
+    places = (draws[:, 1:].argsort(axis=1) + draws[:, :1]) / _BLOCK
+    return _by_share(places.ravel()[:rows], validation, test)
+
+
+def split_by_id(ids: Iterable[str], validation: float, test: float, seed: int) -> Ints:
+    """Each row's partition, which depends on its id alone."""
+    digests = b"".join(hashlib.blake2b(f"{seed} {one}".encode(), digest_size=4).digest() for one in ids)
+    return _by_share(np.frombuffer(digests, "<u4") / 2**32, validation, test)
+
+
+def _by_share(places: Floats, validation: float, test: float) -> Ints:
+    return np.where(places < test, TEST, np.where(places < test + validation, VALIDATION, TRAINING))
 
 
 def oversampled_split(

@@ -44,7 +44,7 @@ def vif(
         str,
         Choice(
             "Rows with blanks",
-            "Drop them or fill them. By default they are dropped when they are at most 10% of the rows.",
+            "By default they are dropped. Filling them with the median lowers a VIF.",
             ("auto", "drop", "fill"),
             advanced=True,
         ),

@@ -82,12 +82,6 @@ def _fit_table(learner: Linear, training: Training, fit: LeastSquares) -> tuple[
     statistic, df = fit.breusch_pagan()
     statistic = statistic if df and fit.intercept and not fit.is_exact else np.nan
     uneven = float(chdtrc(df, statistic))
-    measures = {
-        "rows": len(fit.residuals),
-        "r2": fit.r2,
-        "adjusted_r2": fit.adjusted_r2,
-        "residual_sd": fit.sigma,
-    }
     caption = (
         "A small Breusch-Pagan p-value means that the errors' spread is uneven. The test needs an "
         "intercept, a term and some error."
@@ -97,7 +91,7 @@ def _fit_table(learner: Linear, training: Training, fit: LeastSquares) -> tuple[
     table = Table(
         "fit",
         "Fit on the training rows",
-        pd.DataFrame([measures | {"breusch_pagan": statistic, "breusch_pagan_p": uneven}]),
+        pd.DataFrame([fit.measures() | {"breusch_pagan": statistic, "breusch_pagan_p": uneven}]),
         caption=caption,
         formats={"r2": "0.0000", "adjusted_r2": "0.0000", "breusch_pagan_p": P_VALUE},
         headings={"breusch_pagan": "Breusch-Pagan", "breusch_pagan_p": "Its p-value"},

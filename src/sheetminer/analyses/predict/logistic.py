@@ -17,7 +17,7 @@ from sheetminer.models.base import Training
 from sheetminer.models.learners.logistic import Logistic, LogisticFit
 from sheetminer.models.learners.regression import PenalisedFit, Terms
 from sheetminer.models.options import ModelOptions
-from sheetminer.stats.regression.logit import Logit, null_deviance
+from sheetminer.stats.regression.logit import Logit
 
 
 @analysis(
@@ -63,22 +63,10 @@ def describe(learner: Logistic, training: Training, found: LogisticFit | Penalis
 
 
 def _fit_table(fit: Logit, outcomes: Floats) -> Table:
-    from scipy.special import chdtrc
-
-    null, df = null_deviance(outcomes), fit.coefficients[1:].size
-    measures = {
-        "rows": len(outcomes),
-        "deviance": fit.deviance,
-        "null_deviance": null,
-        "df": df,
-        "p_value": chdtrc(df, max(0, null - fit.deviance)) if df else np.nan,
-        "aic": fit.deviance + 2 * fit.coefficients.size,
-        "pseudo_r2": 1 - fit.deviance / null,
-    }
     return Table(
         "fit",
         "Fit on the training rows",
-        pd.DataFrame([measures]),
+        pd.DataFrame([fit.measures(outcomes)]),
         caption="The p-value tests all the terms together against none. The pseudo R² is McFadden's.",
         formats=dict.fromkeys(["deviance", "null_deviance", "aic"], "#,##0.00") | {"p_value": P_VALUE},
     )

@@ -56,8 +56,8 @@ def describe_tables(tables: BayesTables, target: Target, x: Encoded, advice: str
     if len(normals.frame):
         blocks.append(normals)
         notes.append(
-            f"Numbers with more than {MOST_DISCRETE_VALUES} values are taken to be normal within each class: "
-            f"{quoted(normals.frame['column'].unique())}.{advice}"
+            f"Numbers with more than {MOST_DISCRETE_VALUES} values, or whose values seldom repeat, are taken "
+            f"to be normal within each class: {quoted(normals.frame['column'].unique())}.{advice}"
         )
     sheets = [
         Sheet("Bayes Model", [*blocks, _example_row(tables, target, x)]),

@@ -10,9 +10,9 @@ from sheetminer.analyses.shared.strata import labelled_levels
 from sheetminer.core.arrays import Array
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, kind_of, numbers
+from sheetminer.core.notices import Code, Notice
 from sheetminer.core.progress import track
 from sheetminer.core.words import count, listing, percent
-from sheetminer.models.fitting.training import MOST_ROWS_DROPPED
 from sheetminer.preprocessing.encoding import MAX_DESIGN_CELLS, MAX_DESIGN_COLUMNS
 from sheetminer.stats.regression.collinearity import Collinearity
 
@@ -29,7 +29,7 @@ class Design:
     notes: list[str]
 
 
-def design(frame: pd.DataFrame, categorical: Collection[str] = (), missing: str = "auto") -> Design:
+def design(frame: pd.DataFrame, categorical: Collection[str] = (), missing: str = "drop") -> Design:
     """The design: numbers as they are, and anything else as dummies against its first level."""
     frame, notes = _complete(frame, missing)
     categories = {
@@ -69,14 +69,21 @@ def _complete(frame: pd.DataFrame, missing: str) -> tuple[pd.DataFrame, list[str
         return frame, []
     where = listing(f'"{name}" ({n:,})' for name, n in blank.sum().items() if n)
     opening = f"Rows with a blank: {incomplete.sum():,} ({percent(incomplete.mean())}), in {where}."
-    if missing == "fill" or (missing == "auto" and incomplete.mean() > MOST_ROWS_DROPPED):
-        return frame, [
+    if missing == "fill":
+        filled = (
             f"{opening} Blank numbers were filled with the median, which tends to lower their VIF, and blank "
-            "categories are a level. To leave those rows out, set `missing` to drop."
-        ]
-    if incomplete.all():
-        raise SheetminerError(f"{opening} No row is complete, so set `missing` to fill.", option="missing")
-    return frame[~incomplete], [f"{opening} They were left out. To keep them, set `missing` to fill."]
+            "categories are a level."
+        )
+        return frame, [Notice(filled, Code.VALUES_CHANGED)]
+    if (whole := int((~incomplete).sum())) <= blank.shape[1]:
+        raise SheetminerError(
+            f"{opening} That leaves {count(whole, 'row')}, which is too few. Leave out the emptiest columns. "
+            "To keep every row, set `missing` to fill.",
+            option="missing",
+            choices=["fill"],
+        )
+    left_out = f"{opening} They were left out. To keep them, set `missing` to fill."
+    return frame[~incomplete], [Notice(left_out, Code.ROWS_LEFT_OUT)]
 
 
 def _check_size(frame: pd.DataFrame, level_counts: dict[str, int]) -> None:

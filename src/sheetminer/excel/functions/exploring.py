@@ -10,17 +10,30 @@ from sheetminer.analyses.prepare.pca import FittedPca, loadings_frame
 from sheetminer.analyses.shared.inputs import numeric_inputs
 from sheetminer.analyses.shared.options import Reach, Repeat, Rule, Scale
 from sheetminer.analyses.shared.profile import profile
-from sheetminer.core.arrays import Floats, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.options import Choice, WholeNumber
 from sheetminer.core.progress import track
+from sheetminer.core.words import count, number
 from sheetminer.engine.declaration import Example
-from sheetminer.excel.worksheet.declare import Cells, as_dataset, cells, worksheet_function
+from sheetminer.excel.functions.data import as_dataset, as_inputs, complete
+from sheetminer.excel.values import NA, ErrorValue
+from sheetminer.excel.worksheet.account import tell
+from sheetminer.excel.worksheet.declare import Cells, PerRow, cells, worksheet_function
+from sheetminer.preprocessing.missing_codes import without_codes
 from sheetminer.stats.inference.correlation import METHODS, correlations
 from sheetminer.stats.summaries import outlier_limits
 
 Numbers = Annotated[pd.DataFrame, Cells("Numbers", "Columns of numbers, with or without their header row.")]
+Lists = Annotated[
+    pd.DataFrame,
+    Cells("Columns", "One or more columns, with or without their header row.", may_run_across=True),
+]
 _X = cells("Age", "Experience", "Income")
+
+
+def _measured(x: pd.DataFrame) -> pd.DataFrame:
+    """With a blank for each code such as −999, as the buttons have it."""
+    return without_codes(as_dataset(x), list(x)).frame
 
 
 def _floats(x: pd.DataFrame) -> pd.DataFrame:
@@ -30,11 +43,9 @@ def _floats(x: pd.DataFrame) -> pd.DataFrame:
 @worksheet_function(
     Example("bank", x=_X), "This figure needs numbers: two for an SD, and three that vary for skew."
 )
-def sm_describe(
-    x: Annotated[pd.DataFrame, Cells("Columns", "One or more columns, with or without their header row.")],
-) -> pd.DataFrame:
+def sm_describe(x: Lists) -> pd.DataFrame:
     """A table of each column's count, blanks, mean, SD, quartiles and skew, with a heading row."""
-    return pd.DataFrame([profile(x[name]) for name in x])
+    return pd.DataFrame([profile(column) for _, column in _measured(x).items()])
 
 
 @worksheet_function(Example("bank", x=_X), "One of the two columns does not vary on the rows that have both.")
@@ -50,15 +61,14 @@ def sm_correl(
     """
     if x.shape[1] < 2:
         raise SheetminerError("Correlation compares columns, and `x` has only one.", option="x")
+    if (x := _measured(x)).isna().any(axis=None):
+        tell(f"Left out of some pairs for having a blank: {count(x.isna().any(axis=1).sum(), 'row')}.")
     return matrix_frame(list(x), correlations(_floats(x), method, track=track).r)
 
 
 @worksheet_function(Example("bank", x=cells("Mortgage")))
-def sm_outlier(x: Numbers, rule: Rule = "sigma", reach: Reach = None, repeat: Repeat = False) -> Mask:
-    """TRUE for each value that is an outlier in its column, and FALSE for the others and for blanks.
-
-    The answer has a row for each row of data, and none for the header.
-    """
+def sm_outlier(x: Lists, rule: Rule = "sigma", reach: Reach = None, repeat: Repeat = False) -> PerRow:
+    """TRUE for each value that is an outlier in its column, and FALSE for the others and for blanks."""
     flags = []
     for name, column in _floats(x).items():
         limits = outlier_limits(column.to_numpy(), rule, reach, repeat)
@@ -70,7 +80,8 @@ def sm_outlier(x: Numbers, rule: Rule = "sigma", reach: Reach = None, repeat: Re
             )
         low, high = limits or (-np.inf, np.inf)
         flags.append((column < low) | (column > high))
-    return np.column_stack(flags)
+        tell(f'In "{name}", an outlier is below {number(low)} or above {number(high)}.')
+    return PerRow(np.column_stack(flags), [f"{name} outlier" for name in x])
 
 
 @worksheet_function(Example("bank", x=_X, components=2))
@@ -84,13 +95,20 @@ def sm_pca(
     show: Annotated[
         str, Choice("Show", "scores (the default), loadings or variance.", ("scores", "loadings", "variance"))
     ] = "scores",
-) -> pd.DataFrame | Floats:
+) -> pd.DataFrame | PerRow:
     """The principal component scores of each row of data, or a table of the loadings or the variance.
 
-    A blank counts as its column's median.
+    A row with a blank is left out, and its scores are #N/A.
     """
-    found = FittedPca.of(as_dataset(x), list(x), None, scale)
+    data = without_codes(as_inputs(x), list(x))
+    whole = complete(data.frame, "Principal Components")
+    found = FittedPca.of(data.take(whole), list(x), None, scale)
     step = found.first(components)
     if show == "variance":
         return found.variance()[:components]
-    return loadings_frame(step) if show == "loadings" else step.apply(x).to_numpy()
+    if show == "loadings":
+        return loadings_frame(step)
+    blank = ErrorValue(NA, "This row has a blank or an error in it.")
+    return PerRow(
+        step.apply(data.frame).to_numpy(), step.names, failures=[None if one else blank for one in whole]
+    )

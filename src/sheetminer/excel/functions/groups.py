@@ -7,6 +7,8 @@ import pandas as pd
 from sheetminer.analyses.effects.compare_groups import compare_groups
 from sheetminer.core.options import Text
 from sheetminer.engine.declaration import Example
+from sheetminer.excel.functions.data import tell_of_changes
+from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import OneColumn, cells, worksheet_function
 
 
@@ -24,7 +26,9 @@ def sm_compare_groups(
     Each row counts as a different person. For repeated or paired rows, press Compare Groups.
     """
     rows = pd.concat([by, value], axis=1)
-    found = compare_groups(rows, by=str(by.name), value=str(value.name), control=control, event=event).tables
-    differences = found["differences"]
-    differences.insert(1, "control", found["groups"]["group"][0])
+    found = compare_groups(rows, by=str(by.name), value=str(value.name), control=control, event=event)
+    tell(found.findings[0])
+    tell_of_changes(found)
+    differences = found.tables["differences"]
+    differences.insert(1, "control", found.tables["groups"]["group"][0])
     return differences

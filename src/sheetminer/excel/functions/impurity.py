@@ -10,7 +10,8 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import levels, numbers
 from sheetminer.core.options import Choice
 from sheetminer.engine.declaration import Example
-from sheetminer.excel.worksheet.declare import Cells, OneColumn, Y, cells, with_outcome, worksheet_function
+from sheetminer.excel.functions.data import rows_in_use, with_outcome
+from sheetminer.excel.worksheet.declare import Cells, OneColumn, Y, cells, worksheet_function
 from sheetminer.stats.inference.contingency import cross_counts
 from sheetminer.stats.scores.metrics import ratio
 from sheetminer.stats.trees.cart import impurity
@@ -59,6 +60,7 @@ def sm_impurity(
         Cells(
             "Counts",
             "Only the counts, with no labels or totals: a row for each group, a column for each class.",
+            blank_is_zero=True,
         ),
     ],
     measure: Measure = "entropy",
@@ -88,7 +90,7 @@ def _before_after_gain(counts: Floats, entropy: bool) -> tuple[float, float, flo
 
 def _counts(y: pd.Series, groups: pd.Series | None = None) -> Floats:
     """The counts of classes by groups."""
-    classes, known = levels(y.dropna())
+    classes, known = levels(y[rows_in_use(y.notna().to_numpy(), "no `y`")])
     if not known:
         raise SheetminerError("`y` is blank in every row.", option="y")
     group = np.zeros(len(classes), int) if groups is None else levels(groups)[0] + 1

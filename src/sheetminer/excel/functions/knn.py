@@ -5,19 +5,27 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from sheetminer.core.arrays import Array, Floats
+from sheetminer.core.arrays import Array, Floats, Ints
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.options import Choice, Flag
 from sheetminer.core.words import count
 from sheetminer.engine.declaration import Example
-from sheetminer.excel.functions.models import fit_all_rows
+from sheetminer.excel.functions.data import (
+    as_dataset,
+    as_inputs,
+    categories_of,
+    complete,
+    rows_in_use,
+    with_outcome,
+)
+from sheetminer.excel.functions.models import AllClasses, fit_all_rows, predicted
 from sheetminer.excel.worksheet.cache import cached
-from sheetminer.excel.worksheet.declare import New, NewRows, X, Y, as_dataset, cells, worksheet_function
+from sheetminer.excel.worksheet.declare import New, NewRows, PerRow, X, Y, cells, worksheet_function
 from sheetminer.models.learners.knn import Knn
 from sheetminer.models.model import Model
 from sheetminer.models.options import Count
 from sheetminer.models.target import TASKS
-from sheetminer.preprocessing.encoding import Encoded, fit_inputs
+from sheetminer.preprocessing.encoding import Encoded, NumberInput, fit_inputs
 from sheetminer.stats.points.neighbours import TIE_TOLERANCE
 
 Point = Annotated[pd.DataFrame, NewRows("Point", "One row, with the columns of x.", single=True)]
@@ -38,24 +46,13 @@ def sm_knn_distance(
     metric: Annotated[
         str, Choice("Metric", "euclidean (the default), manhattan or chebyshev.", tuple(_NORMS))
     ] = "euclidean",
-) -> Floats:
+) -> PerRow:
     """The distance from a point to each row.
 
     By default it is plain Euclidean distance, equal to SQRT(SUMXMY2(point, row)). A differing category,
     or TRUE against FALSE, adds 2 to the squared distance.
     """
-    if (blank := pd.isna(point.to_numpy()[0])).any():
-        name = point.columns[blank.argmax()]
-        raise SheetminerError(
-            f'`point` has no "{name}", so it has no distance to anything.', option="point", column=name
-        )
-    offsets: Floats
-    if not scale and (rows := _plain_numbers(x)) is not None:
-        offsets = rows - point.to_numpy(float)
-    else:
-        offsets = _offsets(point, x, scale)
-        offsets[x.isna().any(axis=1).to_numpy()] = np.nan
-    return np.linalg.norm(offsets, _NORMS[metric], axis=1)
+    return PerRow(np.linalg.norm(_offsets(point, x, scale), _NORMS[metric], axis=1), ["distance"])
 
 
 @worksheet_function(Example("bank", point=_POINT, x=_X, k=5))
@@ -63,11 +60,13 @@ def sm_knn_neighbors(point: Point, x: X, k: K, scale: Standardise = True) -> Arr
     """The row number and the distance of the k nearest rows, nearest first.
 
     Rows are counted from the first row of data. Rows tied at the k-th distance are all listed, since all
-    of them vote.
+    of them vote. A row with a blank or an error is no neighbour.
     """
-    filled = np.flatnonzero(x.notna().any(axis=1))
+    filled = _candidates(x)
     if k > len(filled):
-        raise SheetminerError(f"`k` is {k:,}, but `x` has only {count(len(filled), 'row')}.", option="k")
+        raise SheetminerError(
+            f"`k` is {k:,}, but `x` has only {count(len(filled), 'row')} with no blank.", option="k"
+        )
     distances = np.linalg.norm(_offsets(point, x, scale)[filled], axis=1)
     order = np.argsort(distances, kind="stable")
     nearest = order[distances[order] <= distances[order[k - 1]] * (1 + TIE_TOLERANCE)]
@@ -86,30 +85,53 @@ def sm_knn_predict(
         str | None,
         Choice("Task", "classify or predict. Needed only when y holds a few whole numbers.", TASKS),
     ] = None,
-) -> Array:
+    all_classes: AllClasses = False,
+) -> PerRow:
     """The class or the value of each new row, from its k nearest rows.
 
-    A blank number is filled with the training median.
+    A new row with a blank, or with a level that x does not have, gives #N/A.
     """
-    model = _fit(x, y, k, scale, task)
-    encoded = Encoded.of(model.inputs, new)
-    return model.score_columns(encoded, model.predict(encoded))["predicted"]
+    return predicted(_fit(x, y, k, scale, task), new, all_classes=all_classes)
 
 
 @cached
 def _fit(x: pd.DataFrame, y: pd.Series, k: int, scale: bool, task: str | None) -> Model:
+    x, y = with_outcome(x, y)
+    whole = complete(x, "k-Nearest Neighbours")
+    x, y = x[whole].reset_index(drop=True), y[whole].reset_index(drop=True)
     return fit_all_rows(x, y, Knn(k=k, scale=scale), task=task)[0]
 
 
 @cached
-def _encoded(x: pd.DataFrame, scale: bool) -> tuple[Encoded, Floats]:
-    encoded = Encoded.of(fit_inputs(x, as_dataset(x).categories(x)), x)
-    return encoded, encoded.matrix(scale=scale)
+def _candidates(x: pd.DataFrame) -> Ints:
+    as_inputs(x)
+    return np.flatnonzero(rows_in_use(x.notna().all(axis=1).to_numpy(), "a blank or an error"))
+
+
+@cached
+def _encoded(x: pd.DataFrame) -> Encoded:
+    """With NaN right across each row that has a blank. Those rows set no scale, as in `_fit`."""
+    whole = x.notna().all(axis=1).to_numpy()
+    inputs = fit_inputs(x[whole] if whole.any() else x, categories_of(as_dataset(x), x))
+    found = Encoded.of(inputs, x)
+    found.values[~whole] = np.nan
+    return found
 
 
 def _offsets(point: pd.DataFrame, x: pd.DataFrame, scale: bool) -> Floats:
-    encoded, rows = _encoded(x, scale)
-    return rows - Encoded.of(encoded.inputs, point).matrix(scale=scale)
+    """From the point to each row. Two levels that differ lie as far apart as their dummies would."""
+    if (blank := pd.isna(point.to_numpy()[0])).any():
+        name = point.columns[blank.argmax()]
+        raise SheetminerError(
+            f'`point` has no "{name}", so it has no distance to anything.', option="point", column=name
+        )
+    if not scale and (plain := _plain_numbers(x)) is not None:
+        return plain - point.to_numpy(float)
+    rows = _encoded(x)
+    gaps, differing = rows.values - Encoded.of(rows.inputs, point).values, rows.is_category
+    if scale:
+        gaps /= [one.sd if isinstance(one, NumberInput) else 1 for one in rows.inputs]
+    return np.hstack([gaps[:, ~differing], *[np.sign(gaps[:, differing])] * 2])
 
 
 @cached

@@ -3,27 +3,29 @@
 from dataclasses import replace
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 
 from sheetminer.analyses.evaluate.score.decisions import decision_columns
-from sheetminer.core.arrays import Array, Floats
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import find_class
 from sheetminer.core.options import SEED, Event, Flag, Number, StoredModel, Text, WholeNumber
-from sheetminer.core.words import listing
+from sheetminer.core.words import count, listing, quoted
 from sheetminer.engine.declaration import Example, ResultOf
+from sheetminer.excel.functions.data import as_dataset, as_inputs, never_met, tell_of_event
+from sheetminer.excel.values import ErrorValue
+from sheetminer.excel.worksheet.account import current, tell
 from sheetminer.excel.worksheet.cache import cached
-from sheetminer.excel.worksheet.declare import New, NewRows, X, Y, as_dataset, cells, worksheet_function
+from sheetminer.excel.worksheet.declare import New, NewRows, PerRow, X, Y, cells, worksheet_function
 from sheetminer.models.base import Fit, Learner, Training
 from sheetminer.models.fitting.training import as_model, prepare, with_target
-from sheetminer.models.learners.linear import Linear
-from sheetminer.models.learners.logistic import Logistic
-from sheetminer.models.learners.naive_bayes import NaiveBayes
-from sheetminer.models.learners.regression import RegressionFit
+from sheetminer.models.learners.naive_bayes import BayesTables, Counts, NaiveBayes
 from sheetminer.models.model import Model
 from sheetminer.models.options import ModelOptions
 from sheetminer.models.target import Target, choose_task
-from sheetminer.preprocessing.encoding import Encoded, fit_inputs
+from sheetminer.preprocessing.encoding import Encoded, NumberInput, fit_inputs
+from sheetminer.preprocessing.missing_codes import without_codes
+from sheetminer.preprocessing.step import prepared, unpack_steps
 
 Stored = Annotated[
     Model, StoredModel("Model", "Any cell on any sheet of a model's report, or a range of PMML.")
@@ -35,21 +37,54 @@ RawRows = Annotated[
         "Raw rows with their header, or without it in the order that the Stored Model sheet lists.",
     ),
 ]
+AllClasses = Annotated[
+    bool, Flag("All classes", "TRUE gives the probability of every class, under a heading row.")
+]
 _INPUTS = ("Income", "Family", "Education")
-_NO_ESTIMATE = (
-    "Other terms give this one exactly, or it separates the classes and has no test, or the fit is exact."
-)
 
 
 def fit_all_rows(
     x: pd.DataFrame, y: pd.Series, learner: Learner, event: str | None = None, task: str | None = None
-) -> tuple[Model, Fit]:
+) -> tuple[Model, Fit, Training]:
     options = ModelOptions(
         target=str(y.name), inputs=list(x), event=event, task=task, validation=0, find_groups=False
     )
-    problem = prepare(as_dataset(x, y), options, learner)
+    problem = prepare(as_inputs(x, y), options, learner)
+    if problem.target.is_binary:
+        tell_of_event(y, problem.target.classes[1], event)
+    tell(f"The model was fitted on {count(len(problem.training.y), 'row')}.")
     fit = learner.fit(replace(problem.training, quick=True))
-    return as_model(problem, learner, fit), fit
+    return as_model(problem, learner, fit), fit, problem.training
+
+
+def encoded(model: Model, new: pd.DataFrame) -> tuple[Encoded, list[ErrorValue | None]]:
+    """The rows as the model takes them, and an error for each that holds a value which it cannot use."""
+    frame = prepared(new, model.columns, model.steps, current())
+    x = Encoded.of(model.inputs, frame)
+    failures: list[ErrorValue | None] = [None] * len(new)
+    blank = pd.isna(frame.to_numpy())[:, [frame.columns.get_loc(one.column) for one in model.inputs]]
+    for row, at in np.argwhere(model.predictor.unusable(x, blank))[::-1].tolist():
+        name = model.inputs[at].column
+        failures[row] = never_met(name, frame[name].iloc[row])
+    return x, failures
+
+
+def predicted(model: Model, new: pd.DataFrame, event: object = None, all_classes: bool = False) -> PerRow:
+    """The class or the value for each row, or else the probability of the `event` or of all classes."""
+    (x, failures), target = encoded(model, new), model.target
+    if not target.classes and (all_classes or event is not None):
+        option = "all_classes" if all_classes else "event"
+        raise SheetminerError(
+            f"This model predicts a number, which has no probability. Leave out `{option}`.", option=option
+        )
+    found = model.predict(x)
+    if all_classes:
+        order = sorted(range(len(target.classes)), key=lambda at: target.classes[at])
+        return PerRow(found[:, order], [f"P({target.labels[at]})" for at in order], True, failures)
+    if event is None:
+        return PerRow(model.score_columns(x, found)["predicted"], ["predicted"], failures=failures)
+    at = find_class(event, target.classes, target.name)
+    return PerRow(found[:, at], [f"P({target.labels[at]})"], failures=failures)
 
 
 @worksheet_function(Example("bank", new=cells(*_INPUTS, rows=3), x=cells(*_INPUTS), y=cells("Personal Loan")))
@@ -59,60 +94,43 @@ def sm_nb_posterior(
     y: Y,
     event: Event = None,
     alpha: Annotated[float, Number("Smoothing", "Added to every count. By default 1.", least=0)] = 1,
-) -> Floats:
+    *,
+    all_classes: AllClasses = False,
+) -> PerRow:
     """The naive Bayes probability of the event, for each new row.
 
-    A blank, or a level that training never saw, is no evidence either way.
+    A blank is no evidence either way. A value that training never met gives #N/A.
     """
-    model = _fit_naive_bayes(x, y, event, alpha)
-    return model.headline(model.predict(Encoded.of(model.inputs, new)))
+    model = _fit_naive_bayes(x, y, event, alpha, all_classes)
+    return predicted(model, new, model.target.classes[model.target.event], all_classes)
 
 
 @cached
-def _fit_naive_bayes(x: pd.DataFrame, y: pd.Series, event: str | None, alpha: float) -> Model:
+def _fit_naive_bayes(
+    x: pd.DataFrame, y: pd.Series, event: str | None, alpha: float, all_classes: bool
+) -> Model:
     """By the steps of `fit_all_rows` that it needs. It has no use for a partition, a median or a scale."""
     learner, name = NaiveBayes(alpha=alpha), str(y.name)
-    known = with_target(as_dataset(x, y), name).frame
-    outcome = known.pop(name)
+    data = without_codes(with_target(as_inputs(x, y), name), list(x))
+    known, outcome = data.frame[list(x)], data[name]
     target = Target.fit(outcome, choose_task(outcome, None, learner.tasks, learner.title), event)
-    if event is None and not target.is_binary:
+    if not (all_classes or target.is_binary or event is not None):
         raise SheetminerError(
-            f"`y` has more than two classes ({listing(target.labels)}). Name one as the `event`.",
+            f"`y` has more than two classes ({listing(target.labels)}). Name one as the `event`, or set "
+            "`all_classes` to TRUE.",
             option="event",
         )
-    inputs = fit_inputs(known, as_dataset(known).categories(known), measure=False)
+    if not all_classes:
+        tell_of_event(outcome, target.classes[target.event], event)
+    tell(f"The model was fitted on {count(len(known), 'row')}.")
+    inputs = fit_inputs(known, data.categories(known), measure=False)
     fit = learner.fit(Training(Encoded.of(inputs, known), target.encode(outcome), target, SEED))
-    return Model(learner.title, target, [], inputs, fit.predictor, list(x), 0.5, len(known))
-
-
-@worksheet_function(Example("houses", x=cells("Area", "Age", "Garage"), y=cells("Price")), _NO_ESTIMATE)
-def sm_regress(
-    x: X,
-    y: Y,
-    robust: Annotated[
-        bool, Flag("Robust errors", "TRUE for HC3 standard errors, which allow an uneven spread.")
-    ] = False,
-) -> pd.DataFrame:
-    """The coefficients of a linear regression, with their tests and 95% intervals.
-
-    Text columns become dummies, and blanks are handled as in the Linear Regression report.
-    """
-    return _coefficients(x, y, Linear(robust=robust)).drop(columns=["standardised", "vif"])
-
-
-@worksheet_function(Example("bank", x=cells("Income", "Family"), y=cells("Personal Loan")), _NO_ESTIMATE)
-def sm_logit(x: X, y: Y, event: Event = None) -> pd.DataFrame:
-    """The coefficients of a logistic regression, with their tests and odds ratios.
-
-    Text columns become dummies, and blanks are handled as in the Logistic Regression report.
-    """
-    return _coefficients(x, y, Logistic(), event)
-
-
-def _coefficients(x: pd.DataFrame, y: pd.Series, learner: Learner, event: str | None = None) -> pd.DataFrame:
-    _, fit = fit_all_rows(x, y, learner, event)
-    assert isinstance(fit, RegressionFit)
-    return fit.coefficients().drop(columns="remark")
+    assert isinstance(fit.predictor, BayesTables)
+    factors = zip(inputs, fit.predictor.factors, strict=True)
+    if few := [one.name for one, own in factors if isinstance(one, NumberInput) and isinstance(own, Counts)]:
+        tell(f"Numbers whose few values were counted, as categories are: {quoted(few, most=20)}.")
+    steps = unpack_steps(data.origin.steps)
+    return Model(learner.title, target, steps, inputs, fit.predictor, list(x), 0.5, len(known))
 
 
 @worksheet_function(Example("bank", model=ResultOf("logistic"), new=cells(rows=3)))
@@ -122,19 +140,21 @@ def sm_predict(
     event: Annotated[
         str | None, Text("Class", "Give this class's probability, in place of the predicted class.")
     ] = None,
-) -> Array:
+    all_classes: AllClasses = False,
+) -> PerRow:
     """A stored model's prediction for each new row.
 
-    The model's own preparation steps are applied first, as when you press Score.
+    The model's own preparation steps are applied first, as when you press Score. A blank or a level that
+    training never met gives #N/A, where Score would stand in for it and say so.
     """
-    x, target = model.encode(new), model.target
-    if event is None:
-        return model.score_columns(x, model.predict(x))["predicted"]
-    if not target.classes:
-        raise SheetminerError(
-            "This model predicts a number, which has no probability. Leave out `event`.", option="event"
-        )
-    return model.predict(x)[:, find_class(event, target.classes, target.name)]
+    _tell_of(model)
+    return predicted(model, new, event, all_classes)
+
+
+def _tell_of(model: Model) -> None:
+    tell(
+        f'The model ({model.title}) predicts "{model.target.name}" from {quoted(model.raw_columns, most=20)}.'
+    )
 
 
 @worksheet_function(Example("bank", model=ResultOf("logistic"), new=cells(rows=3)))
@@ -144,10 +164,12 @@ def sm_reasons(
     reasons: Annotated[
         int, WholeNumber("Reasons", "How many to give for each row. By default 3.", most=20)
     ] = 3,
-) -> Array:
+) -> PerRow:
     """The strongest reasons for a stored model's prediction, side by side for each new row.
 
     They are those that Score gives. A scorecard's are its reason codes.
     """
-    columns = decision_columns(as_dataset(new), model, model.encode(new), reasons, approve_from=None)
-    return pd.DataFrame(columns).fillna("").to_numpy(object)
+    _tell_of(model)
+    x, failures = encoded(model, new)
+    columns = decision_columns(as_dataset(new), model, x, reasons, approve_from=None)
+    return PerRow(pd.DataFrame(columns).fillna("").to_numpy(object), list(columns), failures=failures)

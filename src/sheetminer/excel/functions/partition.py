@@ -1,34 +1,81 @@
 """The worksheet function that labels rows as training, validation or test."""
 
+import zlib
 from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from sheetminer.core.arrays import Array
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import is_whole
+from sheetminer.core.kinds import is_whole, label
 from sheetminer.core.limits import SHEET_ROWS
-from sheetminer.core.options import SEED, Seed
+from sheetminer.core.options import SEED, Choice, Seed
+from sheetminer.core.words import listing
 from sheetminer.data.partitions import PARTITIONS, TestShare, ValidationShare
 from sheetminer.engine.declaration import Example
-from sheetminer.excel.worksheet.declare import Cells, worksheet_function
-from sheetminer.stats.splitting import holdout_shares, random_split
+from sheetminer.excel.worksheet.account import tell
+from sheetminer.excel.worksheet.declare import Cells, OneColumn, PerRow, worksheet_function
+from sheetminer.stats.splitting import holdout_shares, random_split, split_by_id, split_by_place
 
 
 @worksheet_function(Example("bank", rows=10, validation=0.3))
 def sm_partition(
-    rows: Annotated[pd.DataFrame, Cells("Rows", "The number of rows, or the range that holds them.")],
+    rows: Annotated[
+        pd.DataFrame, Cells("Rows", "The number of rows, or the range that holds them.", may_run_across=True)
+    ],
     validation: ValidationShare = None,
     test: TestShare = None,
     seed: Seed = SEED,
-) -> Array:
-    """A label for each row: training, validation or test, drawn as the Partition button draws them."""
-    size = len(rows)
-    if rows.shape == (1, 1):
-        if not (is_whole(rows.iloc[:, 0]) and 1 <= rows.iat[0, 0] <= SHEET_ROWS):
-            raise SheetminerError(
-                f"`rows` must be a range, or a whole number from 1 to {SHEET_ROWS:,}.", option="rows"
-            )
-        size = int(rows.iat[0, 0])
-    return np.array(PARTITIONS, dtype=object)[random_split(size, *holdout_shares(validation, test), seed)]
+    *,
+    stratify: Annotated[
+        pd.Series | None, OneColumn("Stratify", "A column whose classes are each divided in proportion.")
+    ] = None,
+    keep: Annotated[
+        str | None,
+        Choice(
+            "Keep labels",
+            "place keeps each row's label when rows are added below. id keeps it wherever the row moves: "
+            "`rows` is then the column of ids, and the shares are only near.",
+            ("place", "id"),
+        ),
+    ] = None,
+) -> PerRow:
+    """A label for each row: training, validation or test, drawn as the Partition button draws them.
+
+    Adding a row draws them all again, unless you set `keep`.
+    """
+    shares = holdout_shares(validation, test)
+    if keep == "id":
+        parts = split_by_id(_ids(rows, stratify), *shares, seed)
+    elif keep:
+        parts = np.empty(size := _size(rows), int)
+        classes = np.zeros(size) if stratify is None else stratify.map(label)
+        for name, own in pd.Series(parts).groupby(classes).indices.items():
+            parts[own] = split_by_place(len(own), *shares, [seed, zlib.crc32(str(name).encode())])
+    else:
+        parts = random_split(_size(rows), *shares, seed, None if stratify is None else stratify.to_numpy())
+    sizes = zip(np.bincount(parts), PARTITIONS, strict=False)
+    tell(f"The labels are {listing(f'{size:,} {name}' for size, name in sizes if size)}.")
+    return PerRow(np.array(PARTITIONS, dtype=object)[parts], ["partition"])
+
+
+def _size(rows: pd.DataFrame) -> int:
+    if rows.shape != (1, 1):
+        return len(rows)
+    if not (is_whole(rows.iloc[:, 0]) and 1 <= rows.iat[0, 0] <= SHEET_ROWS):
+        raise SheetminerError(
+            f"`rows` must be a range, or a whole number from 1 to {SHEET_ROWS:,}.", option="rows"
+        )
+    return int(rows.iat[0, 0])
+
+
+def _ids(rows: pd.DataFrame, stratify: pd.Series | None) -> list[str]:
+    if stratify is not None:
+        raise SheetminerError(
+            "Labels that follow ids cannot be stratified. Set `keep` to place.", option="keep"
+        )
+    if rows.shape[1] > 1 or rows.iloc[:, 0].hasnans:
+        raise SheetminerError(
+            "With `keep` as id, `rows` must be one column, with an id in every row.", option="rows"
+        )
+    return list(map(label, rows.iloc[:, 0]))

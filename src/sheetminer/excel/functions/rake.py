@@ -27,7 +27,10 @@ _PLAIN = re.compile(r"[0-9]{1,16}(\.[0-9]+)?")
     )
 )
 def sm_rake(
-    table: Annotated[pd.DataFrame, Cells("Table", "The starting numbers, without their labels or totals.")],
+    table: Annotated[
+        pd.DataFrame,
+        Cells("Table", "The starting numbers, without their labels or totals.", blank_is_zero=True),
+    ],
     row_totals: Annotated[str, Text("Row totals", "A range with the total that each row must reach.")],
     column_totals: Annotated[
         str, Text("Column totals", "A range with the total that each column must reach.")

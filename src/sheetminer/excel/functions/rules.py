@@ -8,7 +8,8 @@ from sheetminer.analyses.associate.rules import rules
 from sheetminer.core.options import Share
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.declaration import Example
-from sheetminer.excel.worksheet.declare import Cells, cells, worksheet_function
+from sheetminer.excel.functions.data import tell_of_changes
+from sheetminer.excel.worksheet.declare import WholeTable, cells, worksheet_function
 
 
 @worksheet_function(
@@ -18,7 +19,9 @@ from sheetminer.excel.worksheet.declare import Cells, cells, worksheet_function
 def sm_rules(
     baskets: Annotated[
         pd.DataFrame,
-        Cells("Baskets", "A basket along each row, a 0/1 column for each item, or pairs of order and item."),
+        WholeTable(
+            "Baskets", "A basket along each row, a 0/1 column for each item, or pairs of order and item."
+        ),
     ],
     min_support: Annotated[
         float | None,
@@ -32,4 +35,6 @@ def sm_rules(
 
     When no rule meets the thresholds, only the heading row appears.
     """
-    return rules(Dataset.of(baskets), min_support=min_support, min_confidence=min_confidence).tables["rules"]
+    found = rules(Dataset.of(baskets), min_support=min_support, min_confidence=min_confidence)
+    tell_of_changes(found)
+    return found.tables["rules"]

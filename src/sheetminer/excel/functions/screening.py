@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 
 from sheetminer.analyses.shared.binning import Binning, Bins
@@ -10,28 +11,35 @@ from sheetminer.analyses.shared.inputs import screening_inputs
 from sheetminer.core.arrays import Floats
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, kind_of
-from sheetminer.core.options import Event, Text
+from sheetminer.core.options import Event, Flag
 from sheetminer.engine.declaration import Example
+from sheetminer.excel.functions.data import as_inputs, events, never_met, with_outcome
+from sheetminer.excel.values import ErrorValue
+from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.cache import cached
 from sheetminer.excel.worksheet.declare import (
     Cells,
     NewRows,
     OneColumn,
+    OneOrList,
+    PerRow,
     X,
     Y,
-    as_dataset,
     cells,
-    with_outcome,
     worksheet_function,
 )
-from sheetminer.schema.labels import event_flags
+from sheetminer.preprocessing.missing_codes import without_codes
 from sheetminer.stats.binning.woe import WoeBins
 
 Input = Annotated[pd.Series, OneColumn("Input", "One column, with or without its header.")]
 BinsText = Annotated[
-    str | None,
-    Text("Bins", "The most bins, or your own cuts, such as {30,45,60}. By default they are found from y."),
+    str | tuple[str, ...] | None,
+    OneOrList(
+        "Bins",
+        "The most bins, or your own cuts, such as {30,45,60} or {45}. By default they are found from y.",
+    ),
 ]
+_LARGEST = 1e308
 _X, _Y = cells("Income"), cells("Personal Loan")
 
 
@@ -41,16 +49,24 @@ _X, _Y = cells("Income"), cells("Personal Loan")
 )
 def sm_vif(
     x: Annotated[pd.DataFrame, Cells("Inputs", "Two or more columns, with or without their header row.")],
-) -> list[tuple[str, Any]]:
+    *,
+    plain: Annotated[
+        bool,
+        Flag("Plain numbers", "TRUE gives only the numbers, for MAX and the like, with 1E+308 for infinite."),
+    ] = False,
+) -> list[tuple[str, Any]] | Floats:
     """The name and the variance inflation factor of each column.
 
-    A category has its generalised VIF. A column that the others give exactly shows the word infinite.
+    It is worked out on the rows with no blank. A category has its generalised VIF.
+    A column that the others give exactly shows the word infinite.
     """
-    frame, categories = screening_inputs(as_dataset(x), list(x), None, ())
+    frame, categories = screening_inputs(without_codes(as_inputs(x), list(x)), list(x), None, ())
     if frame.shape[1] < 2:
         raise SheetminerError("VIF compares columns, and `x` has only one.", option="x")
     found = design(frame, categories)
-    return list(zip(found.inputs, found.collinearity.inflation().vif, strict=True))
+    tell(*found.notes)
+    vifs = found.collinearity.inflation().vif
+    return vifs.clip(max=_LARGEST) if plain else list(zip(found.inputs, vifs, strict=True))
 
 
 @worksheet_function(Example("bank", x=_X, y=_Y), "The bin has no rows, so it has no event rate.")
@@ -69,12 +85,16 @@ def sm_woe_value(
     y: Y,
     event: Event = None,
     bins: BinsText = None,
-) -> Floats:
+) -> PerRow:
     """The weight of evidence of each new value.
 
-    A level or a blank that x does not have gets 0, the average.
+    A level or a blank that x does not have gives #N/A.
     """
-    return _bins_of_one(x, y, event, bins).code(new.iloc[:, 0])
+    fitted, values = _bins_of_one(x, y, event, bins), new.iloc[:, 0]
+    failures: list[ErrorValue | None] = [None] * len(values)
+    for row in np.flatnonzero(fitted.index(values) < 0).tolist():
+        failures[row] = never_met(str(x.name), values.iloc[row])
+    return PerRow(fitted.code(values), [f"{x.name} WoE"], failures=failures)
 
 
 @worksheet_function(Example("bank", x=cells("Age", "Income", "Education"), y=_Y))
@@ -83,7 +103,9 @@ def sm_iv(x: X, y: Y, event: Event = None, bins: BinsText = None) -> list[tuple[
     return [(name, fitted.iv) for name, fitted in _fit(x, y, event, bins).items()]
 
 
-def _bins_of_one(x: pd.Series, y: pd.Series, event: str | None, bins: str | None) -> WoeBins:
+def _bins_of_one(
+    x: pd.Series, y: pd.Series, event: str | None, bins: str | tuple[str, ...] | None
+) -> WoeBins:
     if kind_of(x) is ColumnKind.DATE:
         raise SheetminerError(
             "`x` holds dates. Give a part of them, such as MONTH or WEEKDAY, instead.", option="x"
@@ -93,9 +115,12 @@ def _bins_of_one(x: pd.Series, y: pd.Series, event: str | None, bins: str | None
 
 @cached
 def _fit(
-    x: pd.DataFrame | pd.Series, y: pd.Series, event: str | None, bins: str | None
+    x: pd.DataFrame | pd.Series, y: pd.Series, event: str | None, bins: str | tuple[str, ...] | None
 ) -> dict[str, WoeBins]:
     inputs, y = with_outcome(pd.DataFrame(x), y)
-    frame, categories = screening_inputs(as_dataset(inputs), list(inputs), None, ())
-    binning = Binning(None if bins is None else Bins("", "").parse(bins, list(inputs)))
-    return binning.fit(frame, event_flags(y, event)[0] == 1, categories)
+    frame, categories = screening_inputs(as_inputs(inputs), list(inputs), None, ())
+    if isinstance(bins, tuple) and "=" not in bins[0]:
+        binning = Binning(",".join(bins))  # As text they are cuts, though there be only one.
+    else:
+        binning = Binning(None if bins is None else Bins("", "").parse(bins, list(inputs)))
+    return binning.fit(frame, events(y, event)[0] == 1, categories)

@@ -19,7 +19,8 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import numbers
 from sheetminer.core.options import Choice, WholeNumber
 from sheetminer.engine.declaration import Example
-from sheetminer.excel.worksheet.declare import OneColumn, as_dataset, cells, worksheet_function
+from sheetminer.excel.functions.data import as_dataset
+from sheetminer.excel.worksheet.declare import OneColumn, cells, worksheet_function
 from sheetminer.stats.forecasting.methods import AUTO, METHODS, Settings
 from sheetminer.stats.series.autocorrelation import usual_lags
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from sheetminer.core.errors import SheetminerError
+from sheetminer.excel.worksheet import account
 
 T = TypeVar("T")
 ENTRIES = 16
@@ -17,7 +18,7 @@ _caches: list["Cache"] = []
 
 
 class Cache:
-    """Keeps what was used most recently. A refusal is kept too: it may have been as slow to reach."""
+    """Keeps what was used most recently, with its account. A refusal is kept too, as it may be as slow."""
 
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, Any] = OrderedDict()
@@ -26,14 +27,16 @@ class Cache:
     def get(self, key: Hashable, make: Callable[[], T], pinned: object = None) -> T:
         """`pinned` is kept alive beside the entry, for a key that holds the ids of objects."""
         if key not in self._entries:
-            try:
-                self._entries[key] = make(), None, pinned
-            except SheetminerError as error:
-                self._entries[key] = None, copy.copy(error), pinned  # Without the frames of its traceback.
+            with account.opened() as told:
+                try:
+                    self._entries[key] = make(), None, told, pinned
+                except SheetminerError as error:  # The copy has no traceback, whose frames hold the data.
+                    self._entries[key] = None, copy.copy(error), told, pinned
             if len(self._entries) > ENTRIES:
                 self._entries.popitem(last=False)
         self._entries.move_to_end(key)
-        value, refusal, _ = self._entries[key]
+        value, refusal, told, _ = self._entries[key]
+        account.tell(*told)
         if refusal is not None:
             raise copy.copy(refusal)
         return value
@@ -62,7 +65,7 @@ def cached(fit: Callable[..., T]) -> Callable[..., T]:
 
     @functools.wraps(fit)
     def recall(*arguments: Any) -> T:
-        key = tuple((one,) if isinstance(one, str | int | float) else id(one) for one in arguments)
+        key = tuple((one,) if isinstance(one, str | int | float | tuple) else id(one) for one in arguments)
         return cache.get(key, lambda: fit(*arguments), pinned=arguments)
 
     return recall

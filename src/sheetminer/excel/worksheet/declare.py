@@ -1,20 +1,19 @@
 """How a worksheet function is declared. Its VBA wrapper, its help and its reference derive from this."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
-import numpy as np
 import pandas as pd
 
-from sheetminer.core.errors import SheetminerError
-from sheetminer.core.options import Flag, Kind
+from sheetminer.core.arrays import Array
+from sheetminer.core.options import Flag, Kind, Text
 from sheetminer.core.parameters import Option, options_of
-from sheetminer.core.provenance import Provenance
 from sheetminer.core.words import first_paragraph
-from sheetminer.data.dataset import Dataset
 from sheetminer.engine.declaration import Example
+from sheetminer.excel.values import ErrorValue
 
 
 @dataclass(frozen=True)
@@ -22,10 +21,27 @@ class Cells(Kind):
     """A range of data, received as a typed DataFrame. A function's Cells are read side by side, as one
     table, so they have the same rows and distinct column names."""
 
+    may_run_across: bool = False
+    """One row would mean nothing, so it is taken for a list."""
+    blank_is_zero: bool = False
+    """An error value must not pass for a blank, then."""
+
 
 @dataclass(frozen=True)
 class OneColumn(Cells):
     """Received as a Series."""
+
+    may_run_across: bool = True
+
+
+@dataclass(frozen=True)
+class WholeTable(Cells):
+    """Read as a button reads its table, whose rows may differ in length."""
+
+
+@dataclass(frozen=True)
+class OneOrList(Text):
+    """Received as text, or as a tuple of texts from an array, though it hold only one."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +57,19 @@ class NewRows(Kind):
 
 @dataclass(frozen=True)
 class CellItself(Kind):
-    """A reference, received as the value in its first cell. An error value comes with its reason."""
+    """A reference, received as the value in its first cell with its formula's account, if there is one."""
+
+
+@dataclass(frozen=True)
+class PerRow:
+    """An answer for each of a function's new rows, or else for each row of its first range."""
+
+    values: Array
+    headings: Sequence[str]
+    """Shown where the formula is level with the range's header, and always if it `is_headed`."""
+    is_headed: bool = False
+    failures: Sequence[ErrorValue | None] = ()
+    """For each row, the error value that takes the place of its answer, if any does."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +113,14 @@ class WorksheetFunction:
     def summary(self) -> str:
         return first_paragraph(self.doc)
 
+    @cached_property
+    def own_words(self) -> dict[str, str]:
+        """The argument that stands for each option of which an analysis may speak."""
+        own = [one.name for one in self.arguments]
+        ranges = [one.name for one in self.arguments if isinstance(one.kind, Cells)]
+        theirs = {"inputs": ranges[0]} if ranges else {}
+        return theirs | ({"target": "y"} if "y" in own else {}) | {name: name for name in own}
+
     @property
     def signature(self) -> str:
         shown = (one.name if one.required else f"[{one.name}]" for one in self.arguments)
@@ -99,8 +135,8 @@ def worksheet_function(
     Each parameter is annotated with a kind from here or from `core.options`; a StoredModel is any cell
     of a model's report, and is received as a Model. Where there are Cells, `headers` is added
     at the end, or before a `*`, so that an argument can be added without moving it.
-    Return a scalar, a column, rows, or a DataFrame for a table with a heading row. A missing value
-    shows as #N/A, and `undefined` says why.
+    Return a scalar, a column, rows, a PerRow, or a DataFrame for a table with a heading row. A missing
+    value shows as #N/A, and `undefined` says why.
     """
 
     def declare(compute: Callable[..., Any]) -> WorksheetFunction:
@@ -112,17 +148,3 @@ def worksheet_function(
         return WorksheetFunction(compute, example, undefined, arguments)
 
     return declare
-
-
-def as_dataset(*ranges: pd.DataFrame | pd.Series) -> Dataset:
-    """A function's ranges as an analysis receives them, with no column set aside as our own `row`."""
-    frame = pd.concat(ranges, axis=1)
-    return Dataset(frame, np.arange(1, len(frame) + 1), Provenance())
-
-
-def with_outcome(x: pd.DataFrame, y: pd.Series) -> tuple[pd.DataFrame, pd.Series]:
-    """`x` and `y` less the rows whose `y` is blank."""
-    known = y.notna().to_numpy()
-    if not known.any():
-        raise SheetminerError("`y` is blank in every row, so there is nothing to learn from.", option="y")
-    return (x, y) if known.all() else (x[known].reset_index(drop=True), y[known].reset_index(drop=True))

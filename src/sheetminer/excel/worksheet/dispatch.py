@@ -1,7 +1,7 @@
 """Answers a call from a cell. Whatever goes wrong comes back as an error value with its reason."""
 
-from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,49 +15,72 @@ from sheetminer.core.names import suggestion
 from sheetminer.core.options import StoredModel, Text
 from sheetminer.core.parameters import Option
 from sheetminer.excel.log import explain
-from sheetminer.excel.values import COM_ERROR_BASE, NA, VALUE, ErrorValue, grid, is_blank
+from sheetminer.excel.values import NA, VALUE, ErrorValue, grid, is_blank
+from sheetminer.excel.worksheet import account
 from sheetminer.excel.worksheet.cache import Cache, cached, digest
-from sheetminer.excel.worksheet.declare import HEADERS, CellItself, Cells, NewRows, WorksheetFunction
+from sheetminer.excel.worksheet.declare import (
+    HEADERS,
+    CellItself,
+    Cells,
+    NewRows,
+    OneOrList,
+    PerRow,
+    WorksheetFunction,
+)
 from sheetminer.excel.worksheet.new_rows import check_rows, trained_kinds
-from sheetminer.excel.worksheet.ranges import read_together
-from sheetminer.excel.worksheet.spill import Rows, as_rows, block, for_excel, only
+from sheetminer.excel.worksheet.ranges import Ranges, read_together
+from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, with_failures
 from sheetminer.registry import FUNCTIONS
 
 _NAME_ERROR = 2029
 _tables, _models, _answers = Cache(), Cache(), Cache()
-_REMEMBERED_FORMULAS = 20_000
-_failures: OrderedDict[str, dict[tuple[int, int], ErrorValue]] = OrderedDict()
 
 
-def answer(name: str, arguments: Sequence[Any], dates_1904: bool = False) -> Rows:
-    return as_rows(_answer(name, arguments, dates_1904))
+@dataclass(frozen=True)
+class Answer:
+    cells: Array
+    account: Sequence[str] = ()
+    source: int | None = None
+    """The place of the argument for each of whose rows it has an answer, if it does."""
+    skipped: int = 0
+    """The rows of that range that lie above the answer's first."""
+    headings: Sequence[str] = ()
+    """Those that it lacks."""
 
 
-def _answer(name: str, arguments: Sequence[Any], dates_1904: bool) -> Array:
+def answer(name: str, arguments: Sequence[Any]) -> Explained:
+    found = answer_of(name, arguments, dates_1904=False)
+    return Explained(as_rows(found.cells), {name.upper(): found.account})
+
+
+def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool) -> Answer:
     if name.upper() not in FUNCTIONS:
         why = f"There is no function {name}. {suggestion(name, FUNCTIONS)}"
-        return only(ErrorValue(_NAME_ERROR, why))
+        return Answer(only(ErrorValue(_NAME_ERROR, why)))
+    function = FUNCTIONS[name.upper()]
     try:
-        function = FUNCTIONS[name.upper()]
         if len(arguments) > len(function.arguments):
             raise SheetminerError(f"There are too many arguments. Write {function.signature}.")
         padded = [*arguments, *[None] * len(function.arguments)]
         sent = {one.name: value for one, value in zip(function.arguments, padded, strict=False)}
         keys = {argument: digest(value) for argument, value in sent.items()}
-        if any(isinstance(one.kind, NewRows) for one in function.arguments):
-            # Its fit is cached, and the rest is quick.
-            return _evaluate(function, sent, keys, dates_1904)
-        key = (function.name, dates_1904, *keys.values())
-        return _answers.get(key, lambda: _evaluate(function, sent, keys, dates_1904))
+        with account.opened() as told:
+            if any(isinstance(one.kind, NewRows | CellItself) for one in function.arguments):
+                # Its fit is cached, and the rest is quick.
+                found = _evaluate(function, sent, keys, dates_1904)
+            else:
+                key = (function.name, dates_1904, *keys.values())
+                found = _answers.get(key, lambda: _evaluate(function, sent, keys, dates_1904))
+        return replace(found, account=told)
     except Exception as error:
-        return only(ErrorValue(VALUE, explain(error)))
+        return Answer(only(ErrorValue(VALUE, account.in_own_words(explain(error), function.own_words))))
 
 
 def _evaluate(
     function: WorksheetFunction, sent: Mapping[str, Any], keys: Mapping[str, bytes], dates_1904: bool
-) -> Array:
+) -> Answer:
     if broken := _error_argument(function, sent):
-        return only(broken)
+        return Answer(only(broken))
     ranges = [one for one in function.arguments if isinstance(one.kind, Cells)]
     new = next((one for one in function.arguments if isinstance(one.kind, NewRows)), None)
     values = {
@@ -66,33 +89,45 @@ def _evaluate(
         if one not in (*ranges, new)
     }
     given = [one for one in ranges if one.required or sent[one.name] is not None]
-    header = values.pop(HEADERS.name, None)
+    header, read = values.pop(HEADERS.name, None), Ranges({})
     if given:
-        key = (header, *((one.name, type(one.kind).__name__, keys[one.name]) for one in given))
-        values |= _tables.get(key, lambda: read_together(given, sent, header))
-
-    def compute() -> Array:
-        return block(function.compute(**values), function.undefined, dates_1904)
-
-    if new is None:
-        found = compute()
-        return found if found.size else only(ErrorValue(NA, function.undefined))
-    cells = grid(sent[new.name])
-    kinds = _kinds(values[given[0].name]) if given else trained_kinds(values["model"], new.name, cells)
-    checked = check_rows(new.name, cells, kinds, {} if given else values["model"].readings)
-    values[new.name] = checked.valid
-    if not getattr(new.kind, "single", False):
-        return checked.merged(compute() if len(checked.valid) else np.empty((0, 1)))
-    if len(checked.failures) > 1:
-        raise SheetminerError(
-            f"`{new.name}` must be one row, and it has {len(checked.failures):,}.", option=new.name
-        )
-    return only(checked.failures[0]) if checked.failures[0] else compute()
+        key = (header, *((one.name, one.kind, keys[one.name]) for one in given))
+        read = _tables.get(key, lambda: read_together(given, sent, header))
+    values |= read.tables
+    source, skipped, failures = next(iter(given), None), read.skipped, []
+    if new:
+        cells = grid(sent[new.name])
+        kinds = _kinds(values[given[0].name]) if given else trained_kinds(values["model"], new.name, cells)
+        checked = check_rows(new.name, cells, kinds, {} if given else values["model"].readings)
+        values[new.name], is_point = checked.valid, getattr(new.kind, "single", False)
+        if is_point and len(checked.failures) > 1:
+            raise SheetminerError(
+                f"`{new.name}` must be one row, and it has {len(checked.failures):,}.", option=new.name
+            )
+        if not len(checked.valid):
+            return Answer(with_failures(np.empty((0, 1)), checked.failures, among=True))
+        if not is_point:
+            source, skipped, failures, read = new, checked.skipped, checked.failures, Ranges({})
+    found = function.compute(**values)
+    if not isinstance(found, PerRow):
+        cells = block(found, function.undefined, dates_1904)
+        return Answer(cells if cells.size else only(ErrorValue(NA, function.undefined)))
+    cells = with_failures(block(found.values, function.undefined, dates_1904), found.failures)
+    cells, place = with_failures(cells, failures, among=True), function.arguments.index(source)
+    if found.is_headed:
+        return Answer(np.vstack([np.array([found.headings], object), cells]), (), place, skipped - 1)
+    return Answer(cells.T) if read.across else Answer(cells, (), place, skipped, found.headings)
 
 
 @cached
 def _kinds(table: pd.DataFrame | pd.Series) -> dict[str, ColumnKind]:
     return {name: kind_of(column) for name, column in pd.DataFrame(table).items()}
+
+
+def _first_cell(sent: Any) -> Any:
+    while isinstance(sent, list | tuple):
+        sent = sent[0]
+    return sent
 
 
 def _error_argument(function: WorksheetFunction, sent: Mapping[str, Any]) -> ErrorValue | None:
@@ -109,9 +144,7 @@ def _error_argument(function: WorksheetFunction, sent: Mapping[str, Any]) -> Err
 
 def _setting(argument: Option, sent: Any, key: bytes) -> Any:
     if isinstance(argument.kind, CellItself):
-        while isinstance(sent, list | tuple):
-            sent = sent[0]
-        return sent
+        return Explained([[_first_cell(sent)]], getattr(sent, "accounts", {}))
     if isinstance(argument.kind, StoredModel):
         return _models.get(key, lambda: _model(_filled(sent)))
     cells = _filled(sent)
@@ -119,11 +152,13 @@ def _setting(argument: Option, sent: Any, key: bytes) -> Any:
         raise SheetminerError(
             f"`{argument.name}` holds {error.value}. Mend that first.", option=argument.name
         )
+    texts = [label(cell) for cell in cells]
+    if isinstance(argument.kind, OneOrList) and texts and isinstance(sent, list | tuple):
+        return tuple(texts)
     if len(cells) > 1 and not (argument.kind.repeatable or isinstance(argument.kind, Text)):
         raise SheetminerError(
             f"`{argument.name}` takes one value, not a range of {len(cells):,}.", option=argument.name
         )
-    texts = [label(cell) for cell in cells]
     return argument.parse(texts if len(texts) > 1 else next(iter(texts), None), ())
 
 
@@ -135,25 +170,3 @@ def _model(cells: list[Any]) -> Any:
     from sheetminer.engine.stored_models import model_in_cells
 
     return model_in_cells(cells)
-
-
-def calculate(name: str, arguments: Sequence[Any], caller: Sequence[Any], problem: str) -> Rows:
-    """The answer for VBA, with failures kept for SM_WHY. `problem` is why VBA could not read a range."""
-    formula, dates_1904 = caller
-    if name == "SM_WHY":
-        arguments = [_with_reason(*arguments[0]) if arguments[0] else None]
-    found = only(ErrorValue(VALUE, problem)) if problem else _answer(name, arguments, dates_1904)
-    cells, failed = for_excel(found)
-    # A success erases nothing: it may be the second of two calls in one formula.
-    if failed:
-        _failures[formula] = failed
-        _failures.move_to_end(formula)
-        if len(_failures) > _REMEMBERED_FORMULAS:
-            _failures.popitem(last=False)
-    return as_rows(cells)
-
-
-def _with_reason(value: Any, formula: str, row: int, column: int) -> Any:
-    failed = _failures.get(formula, {}) if formula else {}
-    error = failed.get((row, column))
-    return error if error is not None and value == COM_ERROR_BASE + error else value

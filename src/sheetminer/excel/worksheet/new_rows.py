@@ -30,27 +30,21 @@ _NEEDS = {ColumnKind.NUMBER: "a number", ColumnKind.DATE: "a date", ColumnKind.F
 @dataclass(frozen=True)
 class CheckedRows:
     valid: pd.DataFrame
-    failures: list[ErrorValue | None]
-    """One for every row that was given; None for those in `valid`."""
-
-    def merged(self, answers: Array) -> Array:
-        """The answers for the valid rows, with each other row's error right across it."""
-        if len(answers) == len(self.failures):
-            return answers
-        failures = np.array(self.failures, object)
-        merged = np.repeat(failures[:, None], answers.shape[1], axis=1)
-        merged[pd.isna(failures)] = answers
-        return merged
+    failures: list[ErrorValue | str | None]
+    """What each row shows in place of an answer: None if it is `valid`, and "" if it is a last blank."""
+    skipped: int
+    """1 if they had a header."""
 
 
 def check_rows(
     name: str, cells: Array, kinds: Mapping[str, ColumnKind], trained: Readings = NO_READINGS
 ) -> CheckedRows:
-    cells = _aligned(name, cells, list(kinds))
-    failures: list[ErrorValue | None] = [None] * len(cells)
+    given, cells = cells, _aligned(name, cells, list(kinds))
+    skipped = int(given.shape[0] == len(cells) + 1 and given.shape[1] >= len(kinds))
+    failures: list[ErrorValue | str | None] = [None] * len(cells)
     if set(kinds.values()) == {ColumnKind.NUMBER} and set(map(type, cells.flat)) == {float}:
-        return CheckedRows(pd.DataFrame(cells.astype(float), columns=list(kinds)), failures)
-    columns, empty = {}, np.full(len(cells), len(kinds) > 1)
+        return CheckedRows(pd.DataFrame(cells.astype(float), columns=list(kinds)), failures, skipped)
+    columns, empty = {}, np.full(len(cells), True)
     for (heading, kind), column in zip(kinds.items(), cells.T, strict=True):
         if kind is ColumnKind.NUMBER and set(map(type, column)) <= {float, type(None)}:
             columns[heading] = column.astype(float)
@@ -66,12 +60,15 @@ def check_rows(
         sound = [None if error else value for error, value in zip(errors, values, strict=True)]
         typed = pd.array(sound, _DTYPES.get(kind, "datetime64[us]"))
         columns[heading] = typed if len(typed) == len(codes) else typed.take(codes)
-    for row in np.flatnonzero(empty):
+    # In a single column a blank may be a value, as it is to a WoE bin for blanks.
+    end = np.flatnonzero(~empty).max(initial=-1 if len(kinds) > 1 or len(cells) > 1 else 0) + 1
+    failures[end:] = [""] * (len(cells) - end)
+    for row in np.flatnonzero(empty[:end]) if len(kinds) > 1 else ():
         failures[row] = ErrorValue(NA, f"This row of `{name}` is empty.")
-    frame = pd.DataFrame(columns, copy=False)
-    if any(failures):
-        frame = frame[np.array([failure is None for failure in failures])].reset_index(drop=True)
-    return CheckedRows(frame, failures)
+    frame, sound_rows = pd.DataFrame(columns, copy=False), np.array([one is None for one in failures])
+    return CheckedRows(
+        frame if sound_rows.all() else frame[sound_rows].reset_index(drop=True), failures, skipped
+    )
 
 
 def _distinct(column: Array) -> tuple[Ints, list[Any]]:

@@ -11,16 +11,17 @@ from python_calamine import CellError
 from sheetminer.core import names
 from sheetminer.core.arrays import Array
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, label
+from sheetminer.core.kinds import label
 from sheetminer.core.parameters import Option
 from sheetminer.core.provenance import Provenance
-from sheetminer.core.words import count, listing
+from sheetminer.core.words import count, listing, quoted
 from sheetminer.excel.values import float_matrix, grid, is_blank
-from sheetminer.excel.worksheet.declare import OneColumn
+from sheetminer.excel.worksheet.account import current, tell
+from sheetminer.excel.worksheet.declare import OneColumn, WholeTable
+from sheetminer.excel.worksheet.headers import has_header, header_error
 from sheetminer.io.cells.columns import typed_columns
 from sheetminer.io.cells.raw_column import RawColumn
 from sheetminer.io.cells.sorting import Cells
-from sheetminer.io.layout.preview import kind_of_cell
 from sheetminer.io.layout.totals import find_totals
 from sheetminer.io.options import ReadOptions
 
@@ -52,49 +53,80 @@ class SplitRange:
         return SplitRange(self.rest[top - 1] if top else self.first, self.rest[top : bottom - 1])
 
 
-def read_together(
-    arguments: Sequence[Option], sent: Mapping[str, Any], stated: bool | None
-) -> dict[str, Any]:
-    """A DataFrame or a Series for each argument. `stated` is whether the user says there is a header."""
-    whole = _as_columns(arguments, [SplitRange.of(sent[one.name]) for one in arguments])
+@dataclass(frozen=True)
+class Ranges:
+    tables: dict[str, Any]
+    """A DataFrame or a Series for each argument."""
+    skipped: int = 0
+    """The rows above the data: the header, and any blank ones over it."""
+    across: bool = False
+    """They came as lists that run across."""
+
+
+def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: bool | None) -> Ranges:
+    """The ranges, read as one table. `stated` is whether the user says that there is a header."""
+    if isinstance(arguments[0].kind, WholeTable):
+        return Ranges({arguments[0].name: _whole_table(sent[arguments[0].name], stated)})
+    given = [SplitRange.of(sent[one.name]) for one in arguments]
+    whole = _as_columns(arguments, given)
     top, bottom = _filled_rows(whole)
     parts = [part.between(top, bottom) for part in whole]
     columns = _columns(parts)
-    header = _has_header(columns) if stated is None else stated
+    header = has_header(columns) if stated is None else stated
     if top and not header:
         # Blank rows at the top are then data, and an answer for each row must stay level with it.
         columns = _columns([part.between(0, bottom) for part in whole])
     if header and len(parts[0]) == 1:
-        raise _header_error("The range has a header row and no data.")
-    first_row = top + 2 if header else 1
-    typed: dict[str, Any] = {}
-    raw: list[RawColumn] = []
-    for at, (first, rest) in enumerate(columns, 1):
-        name = names.unused(label(first).strip() if header and not is_blank(first) else f"Column {at}", typed)
+        raise header_error("The range has a header row and no data.")
+    skipped = top + 1 if header else 0
+    owners = [one for one, part in zip(arguments, parts, strict=True) for _ in part.first]
+    titles = _titles([first if header else None for first, _ in columns])
+    typed, raw = {}, []
+    for owner, name, (first, rest) in zip(owners, titles, columns, strict=True):
         cells = rest if header else _joined(first, rest)
-        raw.append(RawColumn(name, Cells.of(cells), lambda row: f"row {row + first_row:,} of the range"))
+        raw.append(RawColumn(name, Cells.of(cells), lambda row: f"row {row + skipped + 1:,} of the range"))
+        if getattr(owner.kind, "blank_is_zero", False):
+            _refuse_errors(owner, cells)
         typed[name] = _typed(raw[-1], cells)
-        if stated is None and not header:
-            _refuse_half_a_header(first, rest)
-    _refuse_totals(raw, first_row)
+    _refuse_totals(raw, skipped + 1)
+    _tell_of_header(titles, header, len(cells))
     remaining, read = iter(typed.items()), {}
     for one, part in zip(arguments, parts, strict=True):
         frame = pd.DataFrame(dict(next(remaining) for _ in part.first))
-        if not header:
-            Provenance(header=False).attach(frame)
         read[one.name] = frame.iloc[:, 0] if isinstance(one.kind, OneColumn) else frame
-    return read
+    return Ranges(read, skipped, across=whole[0] is not given[0])
 
 
-def _header_error(problem: str) -> SheetminerError:
-    remedy = "Set the `headers` argument to TRUE if the first row holds names, or to FALSE if it is data."
-    return SheetminerError(f"{problem} {remedy}", option="headers")
+def _whole_table(sent: Any, stated: bool | None) -> pd.DataFrame:
+    from sheetminer.io.grid import Grid
+    from sheetminer.io.read import from_grid
+
+    cells = grid(sent)
+    if all(map(is_blank, cells.flat)):
+        raise SheetminerError("The range is empty.")
+    frame = from_grid(Grid.of_cells(cells.flat, *cells.shape), ReadOptions(header=stated), Provenance())
+    _tell_of_header(list(frame), Provenance.of(frame).header, len(frame))
+    return frame
+
+
+def _titles(headings: Sequence[Any]) -> list[str]:
+    """A distinct name for each column. One with no heading is called by its place."""
+    found: list[str] = []
+    for at, heading in enumerate(headings, 1):
+        is_named = not (is_blank(heading) or isinstance(heading, bool))
+        found.append(names.unused(label(heading).strip() if is_named else f"Column {at}", found))
+    return found
+
+
+def _tell_of_header(titles: Sequence[str], header: bool, rows: int) -> None:
+    first = f"the header ({quoted(titles, most=8)})" if header else "data"
+    tell(f"The first row was taken as {first}, which gives {count(rows, 'row')} of data.")
 
 
 def _as_columns(arguments: Sequence[Option], parts: list[SplitRange]) -> list[SplitRange]:
     """The parts, checked to have the same rows. A list that runs across, {1,0,1}, becomes a column."""
-    single = [isinstance(one.kind, OneColumn) for one in arguments]
-    if any(one and len(part.first) > 1 for one, part in zip(single, parts, strict=True)):
+    lists = [getattr(one.kind, "may_run_across", False) for one in arguments]
+    if any(one and len(part) == 1 < len(part.first) for one, part in zip(lists, parts, strict=True)):
         parts = [SplitRange(b.first[:1], b.first[1:, None]) if len(b) == 1 else b for b in parts]
     pairs = list(zip(arguments, parts, strict=True))
     for one, part in pairs:
@@ -108,6 +140,13 @@ def _as_columns(arguments: Sequence[Option], parts: list[SplitRange]) -> list[Sp
             f"{sizes}. Select the same rows for each, all with their header or all without."
         )
     return parts
+
+
+def _refuse_errors(argument: Option, cells: Array) -> None:
+    if error := next((cell for cell in cells.tolist() if isinstance(cell, CellError)), None):
+        raise SheetminerError(
+            f"`{argument.name}` holds {error.value}. Mend that first.", option=argument.name
+        )
 
 
 def _columns(parts: list[SplitRange]) -> list[tuple[Any, Array]]:
@@ -124,20 +163,6 @@ def _filled_rows(parts: list[SplitRange]) -> tuple[int, int]:
     if top == bottom:
         raise SheetminerError("The range is empty.")
     return top, bottom
-
-
-def _has_header(columns: Sequence[tuple[Any, Array]]) -> bool:
-    numbers = [first for first, _ in columns if isinstance(first, float)]
-    steps = set(np.diff(numbers))
-    if steps in ({1}, {-1}) and all(1900 <= year <= 2100 and year.is_integer() for year in numbers):
-        raise _header_error(
-            f"The first row holds consecutive years ({listing(map(label, numbers))}), which may be names or "
-            f"data."
-        )
-    return all(
-        isinstance(first, str) and first.strip() and (rest.dtype == float or first not in rest.tolist())
-        for first, rest in columns
-    )
 
 
 def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
@@ -160,15 +185,4 @@ def _joined(first: Any, rest: Array) -> Array:
 def _typed(column: RawColumn, cells: Array) -> Array | pd.Series:
     if cells.dtype == float:
         return cells
-    return pd.Series(typed_columns({column.name: column}, ReadOptions(), [])[column.name])
-
-
-def _refuse_half_a_header(first: Any, rest: Array) -> None:
-    """Raises on a header row with a gap, which would be read as a row of data."""
-    if isinstance(first, str) and kind_of_cell(first) is ColumnKind.TEXT and first.strip():
-        below = {type(cell) for cell in rest.tolist() if not is_blank(cell)} - {CellError}
-        if below == {float}:
-            raise _header_error(
-                f'"{first}" stands above numbers like a name, but not all of its row does. '
-                f"Start the range at the header row."
-            )
+    return pd.Series(typed_columns({column.name: column}, ReadOptions(), current())[column.name])

@@ -3,7 +3,7 @@
 import datetime as dt
 import gc
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,6 +18,14 @@ from sheetminer.excel.values import NA, ErrorValue
 Rows = list[list[Any]]
 _DAYS_TO_1904 = 1462
 _LONGEST_TEXT_IN_AN_ARRAY = 255  # In some versions of Excel, more turns the whole answer into #VALUE!.
+
+
+class Explained(list[list[Any]]):
+    """Rows of cells, with the account of each function that gave them."""
+
+    def __init__(self, rows: Rows, accounts: Mapping[str, Sequence[str]]) -> None:
+        super().__init__(rows)
+        self.accounts = accounts
 
 
 def only(cell: Any) -> Array:
@@ -49,6 +57,16 @@ def block(result: Any, undefined: str, dates_1904: bool) -> Array:
         return table
     values = _array(result)
     return converted(values if values.ndim == 2 else values.reshape(-1, 1))
+
+
+def with_failures(answers: Array, failures: Sequence[Any], among: bool = False) -> Array:
+    """The answers with each failure right across its row. `among` puts those rows between them."""
+    failed = np.array([one is not None for one in failures], bool)
+    if not failed.any():
+        return answers
+    merged = np.repeat(np.fromiter(failures, object, len(failed))[:, None], answers.shape[1], axis=1)
+    merged[~failed] = answers if among else answers[~failed]
+    return merged
 
 
 def _array(values: Any) -> Array:

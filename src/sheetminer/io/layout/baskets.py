@@ -21,7 +21,12 @@ def holds_baskets(preview: Preview) -> bool:
         return False
     body = rows[_HEAD_ROWS:] if len(rows) > 3 * _HEAD_ROWS else rows[1:]
     kinds = {kind for row in body for kind in preview.kinds(row)[1:]} - {None}
-    mixed = len(kinds) > 1 and len(preview.typed.keys() - {0}) not in (0, len(preview.columns) - 1)
+    # Where some items are codes, a column has both words and numbers.
+    worded = Counter(
+        at for row in body for at, kind in enumerate(preview.kinds(row)) if kind is ColumnKind.TEXT
+    )
+    typed = {at for at in preview.typed if worded[at] < 0.2 * preview.filled[body, at].sum()}
+    mixed = len(kinds) > 1 and len(typed - {0}) not in (0, len(preview.columns) - 1)
     if mixed or not kinds <= {ColumnKind.TEXT, ColumnKind.NUMBER}:
         return False
     places = defaultdict(set)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sheetminer.core.arrays import Floats, Ints
+from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.formulas import Formula
 from sheetminer.core.notices import RowCounts
@@ -94,13 +94,20 @@ class BayesTables(Predictor):
         total[np.isneginf(total).all(axis=1)] = np.log(self.priors)
         return softmax(total)
 
+    def _unseen_numbers(self, x: Encoded) -> Mask:
+        found = np.zeros(x.values.shape, bool)
+        for at, (factor, values) in enumerate(zip(self.factors, x.values.T, strict=True)):
+            if isinstance(factor, Counts) and not isinstance(x.inputs[at], CategoryInput):
+                found[:, at] = (factor.positions(values) == len(factor.values)) & ~np.isnan(values)
+        return found
+
+    def unusable(self, x: Encoded, blank: Mask) -> Mask:
+        """Leaving a blank's factor out is exact, so nothing is made up for one."""
+        return (super().unusable(x, blank) & ~blank) | self._unseen_numbers(x)
+
     def skipped(self, x: Encoded) -> list[str]:
-        counts = {
-            one.name: int(((factor.positions(values) == len(factor.values)) & ~np.isnan(values)).sum())
-            for one, factor, values in zip(x.inputs, self.factors, x.values.T, strict=True)
-            if isinstance(factor, Counts) and not isinstance(one, CategoryInput)
-        }
-        unseen = {name: rows for name, rows in counts.items() if rows}
+        counts = self._unseen_numbers(x).sum(axis=0).tolist()
+        unseen = {one.name: rows for one, rows in zip(x.inputs, counts, strict=True) if rows}
         return [RowCounts.of(f"Numbers not seen in training {self.unseen}", unseen)] if unseen else []
 
     def formulas(self, sheet: FormulaSheet) -> list[Calculation]:
@@ -152,9 +159,11 @@ def fit_factor(
     if isinstance(one, CategoryInput):
         known = (values >= 0) & (values != one.blank_code)
     values, y, weights = values[known], y[known], (np.ones(len(y)) if weights is None else weights)[known]
+    # In a short table even a measurement has few values, but they seldom repeat.
+    most = np.clip(weights.sum() / 2, 2, MOST_DISCRETE_VALUES)
     # The first rows usually settle it, which spares sorting a long column of measurements.
     if not isinstance(one, CategoryInput) and any(
-        len(np.unique(part)) > MOST_DISCRETE_VALUES for part in (values[:50], values)
+        len(np.unique(part)) > most for part in (values[:50], values)
     ):
         return Moments.pooled(values, y, weights, classes)
     distinct = np.unique(values)

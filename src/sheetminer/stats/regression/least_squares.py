@@ -107,6 +107,14 @@ class LeastSquares:
         slack = 1 - np.einsum("ij,ij->i", self.basis, self.basis)
         return self.residuals / np.where(slack < 1e-9, np.nan, slack)
 
+    def measures(self) -> dict[str, float]:
+        return {
+            "rows": len(self.residuals),
+            "r2": self.r2,
+            "adjusted_r2": self.adjusted_r2,
+            "residual_sd": self.sigma,
+        }
+
     def std_errors(self, robust: bool = False) -> Floats:
         """Classical standard errors, or HC3, which is NaN where a row alone decides a coefficient."""
         if not robust:

@@ -25,6 +25,21 @@ class Logit:
     left_out: Floats | None = None
     """Of two classes: each row's log-odds had it been left out, to one Newton step."""
 
+    def measures(self, outcomes: Floats) -> dict[str, float]:
+        """How well it fits the outcomes that it was fitted to. The pseudo R² is McFadden's."""
+        from scipy.special import chdtrc
+
+        null, df = null_deviance(outcomes), self.coefficients[1:].size
+        return {
+            "rows": len(outcomes),
+            "deviance": self.deviance,
+            "null_deviance": null,
+            "df": df,
+            "p_value": chdtrc(df, max(0, null - self.deviance)) if df else np.nan,
+            "aic": self.deviance + 2 * self.coefficients.size,
+            "pseudo_r2": 1 - self.deviance / null,
+        }
+
     @classmethod
     def finite(
         cls, x: Floats, outcomes: Floats, *, robust: bool = False, categories: Iterable[Ints] = ()

@@ -19,6 +19,7 @@ from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import mentions, names_a_code
 
 BASKETS, MATRIX, PAIRS = LAYOUTS = ("baskets", "matrix", "pairs")
+_NO_HEADING = "column"
 _SAMPLE_ROWS = 2_000
 _ROWS_TO_TRUST_UNIQUENESS = 50
 
@@ -106,7 +107,7 @@ def _is_ticks(tally: pd.Series) -> bool:
 
 def _are_item_codes(data: Dataset, columns: list[str]) -> bool:
     """Whether the columns are item codes under Item 1, Item 2 or no header, packed to the left."""
-    if len(columns) < 2 or (data.origin.header and len({_stem(name) for name in columns}) > 1):
+    if len(columns) < 2 or len({_stem(name) for name in columns} - {_NO_HEADING}) > 1:
         return False
     if not all(kind_of(data[name]) is ColumnKind.NUMBER for name in columns):
         return False

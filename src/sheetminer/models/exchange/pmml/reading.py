@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.errors import InvalidIndexError
 
-from sheetminer.core.arrays import Array, Floats
+from sheetminer.core.arrays import Array, Floats, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import BLANK, ColumnKind, label
 from sheetminer.core.readings import Reading
@@ -70,6 +70,10 @@ class Imported(Predictor):
     root: Element
     model: Element
     classes: list[str]
+
+    def unusable(self, x: Encoded, blank: Mask) -> Mask:
+        """The document has its own rule for every value, or `predict` refuses it."""
+        return np.zeros(blank.shape, bool)
 
     def answers(self, x: Encoded) -> Floats:
         """The predictions, with NaN where the model has none."""

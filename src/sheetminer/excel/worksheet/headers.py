@@ -1,0 +1,138 @@
+"""Whether a range's first row holds names. A formula is given ranges both ways, so neither is assumed."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sheetminer.core.arrays import Array
+from sheetminer.core.errors import SheetminerError
+from sheetminer.core.kinds import ColumnKind, label
+from sheetminer.core.words import listing
+from sheetminer.excel.values import is_blank
+from sheetminer.io.layout.preview import folded_text, kind_of_cell
+from sheetminer.schema.labels import are_of_one_set
+from sheetminer.schema.naming import reads_as_a_heading
+
+_FIRST_LOOK = 200
+_RARE = 0.1
+
+
+@dataclass(frozen=True)
+class _Column:
+    first: Any
+    rest: Array
+
+    @cached_property
+    def kind(self) -> ColumnKind | None:
+        return kind_of_cell(self.first)
+
+    @cached_property
+    def sample(self) -> list[Any]:
+        cells = self.rest if self.rest.dtype == float else self.rest[self.rest != None]  # noqa: E711
+        return [cell for cell in cells[:_FIRST_LOOK].tolist() if kind_of_cell(cell)]
+
+    @cached_property
+    def kind_below(self) -> ColumnKind | None:
+        kinds = Counter(map(kind_of_cell, self.sample))
+        return max(kinds, key=kinds.__getitem__, default=None)
+
+    @cached_property
+    def labels(self) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for cell, times in Counter(cell for cell in self.rest.tolist() if isinstance(cell, str)).items():
+            found[folded_text(cell)] += times
+        return found
+
+    @property
+    def is_of_another_kind(self) -> bool:
+        """Proof of a name: words or a date above numbers, or words above dates."""
+        if self.kind is ColumnKind.DATE:
+            return self.kind_below is ColumnKind.NUMBER
+        is_other = self.kind is ColumnKind.TEXT and self.kind_below not in (ColumnKind.TEXT, None)
+        return is_other and folded_text(self.first) not in self.labels
+
+    @property
+    def is_a_test(self) -> bool:
+        """A test such as A1:A99>50 turns its header into TRUE too, so that cell shows nothing."""
+        return self.kind is self.kind_below is ColumnKind.FLAG
+
+    @property
+    def may_be_a_name(self) -> bool:
+        return isinstance(self.first, str) and not is_blank(self.first)
+
+    @property
+    def is_a_value(self) -> bool:
+        if not self.may_be_a_name or folded_text(self.first) in self.labels:
+            return True
+        is_alike = self.kind is self.kind_below and self.kind is not ColumnKind.TEXT
+        return is_alike or (bool(self.labels) and are_of_one_set([self.first, *self.labels]))
+
+    @property
+    def stands_apart(self) -> bool:
+        """Whether its word is a heading's, or it is not written or chosen as the labels below it are."""
+        if self.kind is not ColumnKind.TEXT:
+            return False
+        forms = {_form(label(cell)) for cell in self.sample}
+        return (
+            reads_as_a_heading(self.first)
+            or (len(self.sample) > 1 and len(forms) == 1 and _form(self.first) not in forms)
+            or (len(self.labels) > 1 and are_of_one_set(list(self.labels)))
+        )
+
+    @property
+    def chance_of_a_new_label(self) -> float:
+        """By the share of the labels below that occur once, which is Good and Turing's estimate."""
+        return (sum(times == 1 for times in self.labels.values()) + 1) / (self.labels.total() + 1)
+
+
+def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
+    """From each column's first cell and the rest. Where they do not settle it, the error asks."""
+    columns = [_Column(first, rest) for first, rest in cells]
+    _refuse_years(columns)
+    telling = [one for one in columns if not one.is_a_test]
+    if proof := next((one for one in telling if one.is_of_another_kind), None):
+        if all(one.may_be_a_name or one.is_of_another_kind for one in telling):
+            return True
+        raise header_error(
+            f'"{label(proof.first)}" stands above its column like a name, but not all of its row does. '
+            "Start the range at the header row."
+        )
+    if not telling or any(one.is_a_value for one in telling):
+        return False
+    chance = math.prod(one.chance_of_a_new_label for one in telling)
+    if chance <= _RARE or any(one.stands_apart for one in telling):
+        return True
+    if chance == 1:
+        return False  # Each row has its own label, as in a list of people.
+    raise header_error(f'"{telling[0].first}" could be a name or a value.')
+
+
+def header_error(problem: str) -> SheetminerError:
+    remedy = "Set the `headers` argument to TRUE if the first row holds names, or to FALSE if it is data."
+    return SheetminerError(f"{problem} {remedy}", option="headers")
+
+
+def _form(text: str) -> tuple[bool, bool]:
+    return text[:1].isupper(), any(map(str.isdigit, text))
+
+
+def _is_year(cell: Any) -> bool:
+    return isinstance(cell, float) and 1900 <= cell <= 2100 and cell.is_integer()
+
+
+def _refuse_years(columns: Sequence[_Column]) -> None:
+    numbered = [one for one in columns if isinstance(one.first, float)]
+    if not numbered or not all(_is_year(one.first) and one.sample for one in numbered):
+        return
+    if any(2 * sum(map(_is_year, one.sample)) > len(one.sample) for one in numbered):
+        return
+    below = [cell for cell in numbered[0].sample if isinstance(cell, float)]
+    is_among_them = len(below) > 1 and abs(numbered[0].first - np.median(below)) <= 2 * np.ptp(below)
+    if len(numbered) > 1 or not is_among_them:
+        years = listing(label(one.first) for one in numbered)
+        raise header_error(f"The first row holds years ({years}), which may be names or data.")

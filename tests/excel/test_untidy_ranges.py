@@ -1,0 +1,365 @@
+"""Worksheet functions on ranges as people have them. The right values are arithmetic or a library's."""
+
+import datetime as dt
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as statsmodels
+from pyopenvba.interpreter import EMPTY, VBAArray, VBAErrorValue
+from pytest import approx
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.neighbors import KNeighborsClassifier
+
+import sheetminer as sm
+from sheetminer.excel import call
+from sheetminer.excel.values import COM_ERROR_BASE, NA, VALUE
+from sheetminer.excel.worksheet.declare import Cells, NewRows, OneColumn
+from sheetminer.excel.worksheet.examples import example_cells
+from sheetminer.excel.worksheet.on_sheet import calculate
+from sheetminer.registry import FUNCTIONS
+
+NOT_AVAILABLE = COM_ERROR_BASE + NA
+
+
+def down(*cells):
+    return [[cell] for cell in cells]
+
+
+def beside(*columns):
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def explained(*arguments):
+    return call("SM_WHY", call(*arguments))[0][0]
+
+
+def same(one, other):
+    return np.shape(one) == np.shape(other) and all(
+        a == (approx(b, abs=1e-9) if type(b) is float else b)
+        for first, second in zip(one, other, strict=True)
+        for a, b in zip(first, second, strict=True)
+    )
+
+
+NEARLY = [1.1, 2, 2.9, 4.2, 5, 6.1, 6.9, 8]
+VIF = 1 / (1 - np.corrcoef(range(8), NEARLY)[0, 1] ** 2)
+AGES = [20, 25, 30, 35, 70, 75, 80, 85]
+CASES = {
+    "few values are still a measurement": (
+        ("SM_NB_POSTERIOR", down(78, 22), down(*AGES), down(0, 0, 0, 0, 1, 1, 1, 1)),
+        down(1.0, 0.0),
+    ),
+    "a level that the range lacks": (("SM_KNN_DISTANCE", [[40, "S"]], [[40, "N"]]), [[2**0.5]]),
+    "blanks are not filled": (
+        ("SM_VIF", beside(range(1, 11), [*NEARLY, None, None])),
+        [["Column 1", float(VIF)], ["Column 2", float(VIF)]],
+    ),
+    "Ja is yes": (("SM_AUC", down(*["Ja"] * 3, "Nein", "Nein"), down(0.9, 0.8, 0.7, 0.2, 0.1)), [[1]]),
+    "a score for the commoner class": (("SM_AUC", down(*"AAABB"), down(0.9, 0.8, 0.7, 0.2, 0.1)), [[VALUE]]),
+    "Yes is no header": (("SM_GINI", down("Yes", "No", "No", "No")), [[0.375]]),
+    "years": (("SM_CORREL", [[2010, 2015], [1, 3], [2, 1], [3, 4], [4, 2]]), [[VALUE]]),
+    "a test of a header": (
+        ("SM_INFO_GAIN", down(True, False, True, False, True), down("Buy", "no", "no", "yes", "yes")),
+        [[0.0]],
+    ),
+    "an id": (("SM_REGRESS", [[f"A{n}", n % 7] for n in range(30)], down(*range(30))), [[VALUE]]),
+    "an error is no neighbour": (
+        ("SM_KNN_NEIGHBORS", [[5, 5]], [[1, 1], [NOT_AVAILABLE, 5], [9, 9], [5, 6]], 1, False),
+        [[4, 1]],
+    ),
+    "an error is no count": (("SM_IMPURITY", [[2, 3], [NOT_AVAILABLE, 1]]), [[VALUE]]),
+    "an error is no start": (("SM_RAKE", [[2, 3], [NOT_AVAILABLE, 1]], [[5, 5]], [[4, 6]]), [[VALUE]]),
+    "a row of values": (("SM_OUTLIER", [[1, 2, 3, 2, 1, 2, 3, 100]], "iqr"), [[False] * 7 + [True]]),
+    "five names": (("SM_PARTITION", down("Ann", "Bob", "Cy", "Di", "Ed"), 0), down(*["training"] * 5)),
+}
+
+
+def as_constant(cells):
+    """An array constant, as VBA gets it."""
+    if not isinstance(cells, list):
+        return EMPTY if cells is None else float(cells) if type(cells) is int else cells
+    items = [row[at] for at in range(len(cells[0])) for row in cells]
+    return VBAArray(
+        [(1, len(cells)), (1, len(cells[0]))],
+        items=[VBAErrorValue(NA) if one == NOT_AVAILABLE else as_constant(one) for one in items],
+    )
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_right_answer_comes_from_python_and_through_the_wrapper(case, open_excel):
+    (name, *arguments), right = CASES[case]
+    assert same(call(name, *arguments), right)
+    shown = open_excel({"Data": []}).formula(name, *map(as_constant, arguments))
+    assert same([[VALUE]] if shown == VBAErrorValue(VALUE) else np.atleast_2d(np.array(shown, object)), right)
+
+
+def test_one_cut_in_braces_gives_two_bins_and_a_cell_still_gives_a_count(open_excel):
+    ages = range(20, 80)
+    excel = open_excel({"Data": beside(ages, [age // 10 % 2 for age in ages]), "Bins": [[3]]})
+    x, y = excel.range("Data", "A:A"), excel.range("Data", "B:B")
+    assert [row[:2] for row in excel.formula("SM_WOE", x, y, None, as_constant([[45]]))[1:]] == [
+        ["< 45", 25],
+        ["≥ 45", 35],
+    ]
+    assert excel.formula("SM_WOE", x, y, None, excel.range("Bins", "A1")) == excel.formula(
+        "SM_WOE", x, y, None, 3.0
+    )
+
+
+@pytest.mark.parametrize(
+    ("cells", "rows"),
+    [
+        (["Class", "b", "b", "b"], 3),
+        (["Play", "yes", "no", "no"], 3),
+        (["Quux", "a", "b", "b"], 3),
+        (["Quux", *"ABABABABAB"], 10),
+        (["Quux", "A1", "A2", "A3"], 3),
+        (["Jan", "Feb", "Mar"], 3),
+        (["YES", "no", "yes"], 3),
+        (["Name", "Ann", "Bob"], 2),
+        (["n/a", 1, 2], 3),
+        ([dt.datetime(2026, 1, 1), 1, 2], 2),
+        ([1999, 1500, 2600, 1800], 4),
+        ([2019, 2020, 2020], 3),
+        ([2019, 3, 4], None),
+        (["A", "B", "B", "B"], None),
+        (["green", "red", "red", "blue", "blue"], None),
+    ],
+)
+def test_a_first_row_is_a_header_or_data_or_a_question(cells, rows):
+    told = explained("SM_PARTITION", down(*cells))
+    assert (f"gives {rows} rows" if rows else "Set the `headers`") in told
+
+
+def ranges_of(name):
+    """The example's arguments, and the places of those that are ranges of data."""
+    function = FUNCTIONS[name]
+    sent = example_cells(function)
+    places = [at for at, one in enumerate(function.arguments) if isinstance(one.kind, Cells)]
+    return sent, [at for at in places if isinstance(sent[at], list)]
+
+
+def changed(name, change):
+    sent, places = ranges_of(name)
+    return call(name, *(change(one) if at in places else one for at, one in enumerate(sent)))
+
+
+def figures(answer):
+    return [[cell if type(cell) is not str else "" for cell in row] for row in answer]
+
+
+def kinds_of(name):
+    return [one.kind for one in FUNCTIONS[name].arguments]
+
+
+WITH_RANGES = [name for name in FUNCTIONS if ranges_of(name)[1]]
+WITH_NEW_ROWS = [name for name in FUNCTIONS if any(isinstance(one, NewRows) for one in kinds_of(name))]
+OF_LISTS = [
+    name
+    for name in WITH_RANGES
+    if all(isinstance(kinds_of(name)[at], OneColumn) for at in ranges_of(name)[1])
+]
+
+
+@pytest.mark.parametrize("name", WITH_RANGES)
+def test_a_whole_column_or_a_range_with_no_header_gives_the_same_figures(name):
+    plain = changed(name, list)
+
+    def blank(cells):
+        return [[None] * len(cells[0])]
+
+    assert same(changed(name, lambda cells: blank(cells) + cells + 3 * blank(cells)), plain)
+    sent, places = ranges_of(name)
+    places += [at for at, one in enumerate(kinds_of(name)) if isinstance(one, NewRows)]
+    bare = call(name, *(one[1:] if at in places else one for at, one in enumerate(sent)))
+    assert same(figures(bare), figures(plain))
+
+
+@pytest.mark.parametrize("name", OF_LISTS)
+def test_a_list_may_run_across(name):
+    assert same(changed(name, lambda cells: [[row[0] for row in cells]]), changed(name, list))
+
+
+@pytest.mark.parametrize("hole", [None, NOT_AVAILABLE])
+@pytest.mark.parametrize("name", WITH_RANGES)
+def test_a_row_of_blanks_or_errors_is_as_if_absent_or_is_refused(name, hole):
+    found = changed(name, lambda cells: [*cells[:2], [hole] * len(cells[0]), *cells[2:]])
+    plain = changed(name, list)
+    refusing = {"SM_ACF", "SM_RAKE", *["SM_IMPURITY"] * bool(hole)}
+    if name in refusing:
+        assert found == [[VALUE]]
+    elif name in ("SM_KNN_DISTANCE", "SM_OUTLIER", "SM_PCA"):
+        assert set(found.pop(1)) == {False if name == "SM_OUTLIER" else NA}
+        assert same(found, plain)
+    elif name == "SM_KNN_NEIGHBORS":
+        assert same([[row - (row > 1), distance] for row, distance in found], plain)
+    elif name == "SM_RULES":  # It is an empty basket.
+        supports = {row[found[0].index("count")] / row[found[0].index("support")] for row in found[1:]}
+        assert list(supports) == approx([201] * len(supports))
+    elif name == "SM_DESCRIBE":
+        assert [row[found[0].index("mean")] for row in found] == [
+            row[plain[0].index("mean")] for row in plain
+        ]
+    else:
+        assert same(found[-3:], plain[-3:]) if name == "SM_IMPURITY" else same(found, plain)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in WITH_NEW_ROWS if not name.startswith("SM_KNN_") or "PRE" in name]
+)
+def test_a_row_has_the_same_answer_alone_as_in_a_spill_and_last_blank_rows_stay_blank(name):
+    sent = example_cells(FUNCTIONS[name])
+    at = next(at for at, one in enumerate(kinds_of(name)) if isinstance(one, NewRows))
+    header, *rows = sent[at]
+
+    def of(*new):
+        return call(name, *sent[:at], [header, *new], *sent[at + 1 :])
+
+    spill = of(*rows, *[[None] * len(header)] * 2)
+    assert same([of(row)[0] for row in rows], spill[:-2])
+    assert {cell for row in spill[-2:] for cell in row} == {""}
+
+
+@pytest.mark.parametrize("name", WITH_RANGES)
+@pytest.mark.parametrize("spoil", ["word", "constant", "blank", "code", "short"])
+def test_an_account_or_a_reason_names_only_the_functions_own_arguments(name, spoil):
+    def spoilt(cells):
+        first = {"word": "12 kg", "constant": cells[1][0], "blank": None, "code": -999.0}.get(spoil)
+        step = {"word": 40, "constant": 1}.get(spoil, 4)
+        body = [[first, *row[1:]] if at % step == 0 else row for at, row in enumerate(cells[1:])]
+        return cells[:3] if spoil == "short" else [cells[0], *body]
+
+    told = call("SM_WHY", changed(name, spoilt))[0][0]
+    assert set(re.findall(r"`(\w+)`", told)) <= {one.name for one in FUNCTIONS[name].arguments}
+    assert not re.search("fault of its own|nothing is on record", told)
+
+
+def test_why_tells_of_the_header_the_event_the_rows_and_the_categories():
+    rows = sm.sample("bank").head(100)
+    x = [["Income", "Education"], *beside(rows["Income"], rows["Education"])]
+    y = down("Result", None, *np.where(np.arange(99) % 4 == 0, "Bad", "Good").tolist())
+    for _ in range(2):  # The second comes from the cache.
+        told = explained("SM_LOGIT", x, y)
+        for fact in ['header ("Income"', '"Result" = Bad', "fitted on 99 rows", 'Categories: "Education"']:
+            assert fact in told
+
+
+def test_a_code_for_a_missing_value_is_a_blank_as_it_is_to_the_button():
+    rows = sm.sample("bank").head(200)[["Age", "Experience", "Income"]].astype(float)
+    coded = [list(rows), *rows.assign(Income=rows["Income"].mask(rows.index < 9, -999)).to_numpy().tolist()]
+    assert [row[0] for row in call("SM_VIF", coded, None, True)] == approx(
+        np.linalg.inv(rows[9:].corr()).diagonal()
+    )
+    assert call("SM_CORREL", coded)[1][3] == approx(rows[9:].corr().iloc[0, 2])
+
+
+@pytest.mark.parametrize(
+    ("formula", "below", "top"),
+    [
+        ("=SM_OUTLIER(A:A)", 0.0, ["", "x outlier", False]),
+        ("=SM_OUTLIER('a (b'!A:A,\")\")", 1.0, ["x outlier", False, False]),
+        ("=SM_OUTLIER(A:A)", 2.0, [False] * 3),
+        ("=SM_OUTLIER(Data!A:A)", None, [False] * 3),
+        ("=SUM(--SM_OUTLIER(A:A))", 0.0, [False] * 3),
+        ("=SM_OUTLIER(A:A)*(B1>0)", 0.0, [False] * 3),
+    ],
+)
+def test_a_spill_beside_the_header_starts_with_a_heading(formula, below, top):
+    found = calculate("SM_OUTLIER", [down(None, "x", 1.0, 2.0, 3.0)], [f"$C$1{formula}", False, below], "")
+    assert [row[0] for row in found[:3]] == top
+
+
+def test_the_wrapper_says_how_far_a_formula_lies_below_its_range(open_excel, monkeypatch):
+    # The model cannot hold a formula of ours in a cell.
+    monkeypatch.setattr("sheetminer.excel.worksheet.on_sheet._stands_alone", lambda formula: True)
+    excel = open_excel({"Data": down("x", 1, 4), "Other": []})
+
+    def distances(sheet, row):
+        return excel.formula(
+            "SM_KNN_DISTANCE", 0.0, excel.range("Data", "A:A"), at=excel.range(sheet, f"C{row}")
+        )
+
+    assert distances("Data", 1) == down("distance", 1, 4)
+    assert distances("Data", 2) == distances("Other", 1) == down(1, 4)
+
+
+def test_the_fit_of_a_regression_is_that_of_statsmodels():
+    rows = sm.sample("bank").head(200)
+    x, design = (
+        rows[["Age", "Income"]].to_numpy(float).tolist(),
+        statsmodels.add_constant(rows[["Age", "Income"]]),
+    )
+    fit = dict(call("SM_REGRESS", x, down(*rows["Card Spending"]), None, None, "fit"))
+    right = statsmodels.OLS(rows["Card Spending"], design).fit()
+    assert [fit["rows"], fit["r2"], fit["adjusted_r2"]] == approx([200, right.rsquared, right.rsquared_adj])
+    fit = dict(call("SM_LOGIT", x, down(*rows["Personal Loan"]), None, None, "fit"))
+    right = statsmodels.Logit(rows["Personal Loan"], design).fit(disp=False)
+    assert [fit["deviance"], fit["aic"], fit["pseudo_r2"]] == approx(
+        [-2 * right.llf, right.aic, right.prsquared]
+    )
+
+
+def test_the_probabilities_of_all_classes_are_those_of_scikit_learn():
+    random = np.random.default_rng(0)
+    codes, points, y = (
+        random.integers(0, 3, (60, 2)),
+        random.normal(size=(60, 2)),
+        random.choice(list("abc"), 60),
+    )
+    heading, *found = call(
+        "SM_NB_POSTERIOR", codes[:4].tolist(), codes.tolist(), down(*y.tolist()), *[None] * 3, True
+    )
+    assert heading == ["P(a)", "P(b)", "P(c)"]
+    np.testing.assert_allclose(found, CategoricalNB().fit(codes, y).predict_proba(codes[:4]))
+    given = (points[:4] + 0.1).tolist(), points.tolist(), down(*y.tolist()), 5, False, None, None, True
+    right = KNeighborsClassifier(5).fit(points, y).predict_proba(points[:4] + 0.1)
+    np.testing.assert_allclose(call("SM_KNN_PREDICT", *given)[1:], right)
+
+
+def test_a_confusion_matrix_of_predicted_classes():
+    actual, predicted = down("a", "a", "b", "c", "c", None), down("a", "B", "b", "c", "d", "a")
+    assert call("SM_CONFUSION", actual, predicted, None, None, False) == [
+        ["", "Predicted a", "Predicted b", "Predicted c", "Predicted d"],
+        ["Actual a", 1, 1, 0, 0],
+        ["Actual b", 0, 1, 0, 0],
+        ["Actual c", 0, 0, 1, 1],
+        ["Actual d", 0, 0, 0, 0],
+    ]
+    assert call("SM_CONFUSION", [1, 1, 1, 0], [1, 1, 0, 0], None, 0)[1:] == [
+        ["Actual 0", 1, 0],
+        ["Actual 1", 1, 2],
+    ]
+
+
+@pytest.mark.parametrize("header", [[], [["Items", None, None]], [["Item 1", "Item 2", "Item 3"]]])
+@pytest.mark.parametrize(
+    "items", [("bread", "eggs", "tea", "milk"), (101, 102, 103, 104), ("bread", 7, "tea", "milk")]
+)
+def test_rules_on_ragged_baskets(header, items):
+    bread, eggs, tea, milk = items
+    baskets = [
+        [bread, None, None],
+        *[[tea, milk, None], [milk, eggs, tea], [tea, None, None], [eggs, None, None]] * 3,
+    ]
+    heading, *found = call("SM_RULES", header + baskets, 0.4, 0.9)
+    assert [(row[0], row[1], row[heading.index("support")]) for row in found] == [
+        (str(milk), str(tea), approx(6 / 13))
+    ]
+
+
+def test_a_partition_can_be_stratified_and_keep_its_labels():
+    classes, ids = ["rare" if n % 10 == 3 else "usual" for n in range(200)], [f"C{n}" for n in range(200)]
+
+    def labels(rows, strata, keep):
+        found = call("SM_PARTITION", down(*rows), 0.3, None, None, False, strata and down(*strata), keep)
+        return pd.Series([row[0] for row in found], rows)
+
+    for keep in (None, "place"):
+        held = (labels(ids, classes, keep) == "validation").groupby(classes).sum()
+        assert held.to_dict() == {"rare": 6, "usual": 54}
+    assert labels(ids[:137], classes[:137], "place").equals(labels(ids, classes, "place")[:137])
+    by_id = labels(ids, None, "id")
+    assert labels(ids[::-3], None, "id").equals(by_id[::-3])
+    assert 40 < (by_id == "validation").sum() < 80
