@@ -105,3 +105,13 @@ def test_twins_that_do_not_matter_are_not_named_and_rates_undo_oversampling():
 
 def test_a_tiny_table_is_said_to_be_too_small_to_tell():
     assert "too few rows" in sm.auto(dmba("RidingMowers"), target="Ownership", models="logistic").findings[0]
+
+
+def test_a_small_tables_strongest_input_comes_first_whichever_rows_are_held_out():
+    random = np.random.default_rng(0)
+    x = pd.DataFrame(random.integers(0, 2, (700, 6)), columns=list("abcdef"))
+    chance = 1 / (1 + np.exp(0.8 - 1.0 * x["c"] - 0.5 * x["a"]))
+    rows = x.assign(y=(random.random(700) < chance).astype(int))
+    for seed in range(3):
+        found = sm.auto(rows, target="y", models="logistic", seed=seed, find_groups=False)
+        assert found.tables["drivers"]["column"][0] == "c"

@@ -6,7 +6,7 @@ import holidays
 import numpy as np
 import pandas as pd
 import pytest
-from dateutil.easter import easter
+from dateutil.easter import EASTER_ORTHODOX, easter
 
 import sheetminer as sm
 from sheetminer.analyses.shared.times import TimeOptions
@@ -306,6 +306,14 @@ def test_a_series_that_ends_on_its_holidays_goes_on_at_its_usual_level(share, ea
     level[-5 : -5 + early] = 0
     sales = level * (1 + noise(len(days), 0.02))
     assert run(days, sales, holidays="DE", horizon=14)[1].mean() == pytest.approx(1_000, rel=0.05)
+
+
+@pytest.mark.parametrize(("place", "is_orthodox"), [("GR", True), ("RU", True), ("DE", False), ("US", False)])
+def test_easter_sunday_is_the_one_that_the_country_keeps(place, is_orthodox):
+    found = public_holidays(place, timeline_of(DAYS, np.ones(len(DAYS))), 1, print)
+    right = [easter(year, EASTER_ORTHODOX) if is_orthodox else easter(year) for year in range(2023, 2029)]
+    assert found["Easter Sunday"].tolist() == right
+    assert "Easter Sunday" not in public_holidays("RO", timeline_of(DAYS, np.ones(len(DAYS))), 1, print)
 
 
 def test_a_new_holiday_or_an_eve_takes_no_working_days_loss_from_a_sunday():

@@ -52,6 +52,15 @@ def test_a_workbook_follows_picked_and_typed_labels(tmp_path):
     assert find(scores["Scores"], "predicted").offset(1, 0).value == pytest.approx(11_110)
 
 
+@needs_libreoffice
+def test_a_pasted_label_that_is_not_on_the_list_gives_no_prediction(tmp_path):
+    def edit(book):
+        find(book["What-if"], "Years").offset(0, 1).value = 45_721
+
+    (book,) = recalculated([EXPLAINED.save(tmp_path / "a.xlsx")], edit)
+    assert find(book["What-if"], "Now").offset(1, 0).value == "#N/A"
+
+
 def test_every_drop_down_cell_has_the_text_format(tmp_path):
     months = pd.date_range("2024-01-01", periods=24, freq="MS")
     items = pd.DataFrame(

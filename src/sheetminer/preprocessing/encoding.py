@@ -266,9 +266,9 @@ class Encoded:
     def value_notes(self, blanks: str, unseen: str) -> list[str]:
         """Notes that count the blank numbers and unseen levels, and say how each was treated."""
         found = {"Blank numbers " + blanks: np.isnan(self.values).sum(axis=0)}
-        found["Levels not seen in training " + unseen] = ((self.values == UNSEEN) & self.is_category).sum(
-            axis=0
-        )
+        found["Levels or blanks not seen in training " + unseen] = (
+            (self.values == UNSEEN) & self.is_category
+        ).sum(axis=0)
         notes: list[str] = []
         for opening, counts in found.items():
             where = {self.inputs[at].name: counts[at] for at in np.flatnonzero(counts).tolist()}

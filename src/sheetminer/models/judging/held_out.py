@@ -1,15 +1,18 @@
 """What the held-out rows say of a model. It is the same for every learner, and changes no model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sheetminer.core.errors import SheetminerError
 from sheetminer.data.partitions import LATER, TEST, TRAINING, VALIDATION
-from sheetminer.models.base import ignore_many_classes
+from sheetminer.models.base import Training, ignore_many_classes
 from sheetminer.models.fitting.out_of_fold import Predicted, refits
 from sheetminer.models.fitting.training import Trained
-from sheetminer.models.judging.importance import Importance, importances
+from sheetminer.models.judging.importance import Importance, importances, pooled
 from sheetminer.models.judging.out_of_time import Later, Refit, judged_later
 from sheetminer.models.judging.significance import beats_guess, evidence
+
+_ROWS_ENOUGH = 5_000
 
 
 @dataclass(frozen=True)
@@ -57,11 +60,20 @@ def importance_of(trained: Trained) -> list[Importance]:
         rows = trained.on(problem.held_out).rows
         return importances(trained.model, rows, training) if len(rows.y) else []
     with ignore_many_classes():
-        for predictor, held in refits(trained.learner, training, trained.fit):
-            rows = training.take(held)
-            return importances(
-                replace(trained.model, predictor=predictor),
-                replace(rows, weights=rows.real_weights),
-                training,
-            )
-    return []
+        return next(_by_folds(trained, training), [])
+
+
+def importance_on_all_rows(trained: Trained) -> list[Importance]:
+    """By refits, so that every row but the test rows has a say. Few held-out rows give a noisy order."""
+    problem = trained.problem
+    known = problem.known((problem.parts == TRAINING) | (problem.parts == VALIDATION))
+    is_small = known.sum() < _ROWS_ENOUGH and problem.training.correction is None
+    with ignore_many_classes():
+        folds = list(_by_folds(trained, problem.rows(known))) if is_small else []
+    return pooled(folds) if folds else importance_of(trained)
+
+
+def _by_folds(trained: Trained, training: Training) -> Iterator[list[Importance]]:
+    for predictor, held in refits(trained.learner, training, trained.fit):
+        rows, model = training.take(held), replace(trained.model, predictor=predictor)
+        yield importances(model, replace(rows, weights=rows.real_weights), training)

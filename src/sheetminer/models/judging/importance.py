@@ -1,7 +1,9 @@
 """What a model loses on rows that it has not seen, when one input is shuffled."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -61,10 +63,28 @@ def importances(model: Model, rows: Training, training: Training) -> list[Import
         found.append(
             Importance(columns, mean(rises, rows.weights), standard_error(rises, rows.weights, rows.groups))
         )
+    return _ranked(found) + [Importance([name], np.nan, np.nan) for name in untested]
+
+
+def pooled(folds: Sequence[Sequence[Importance]]) -> list[Importance]:
+    """The mean of what was found on several folds of about one size, strongest first."""
+    sets = defaultdict(list)
+    for one in chain(*folds):
+        sets[tuple(one.columns)].append((one.rise, one.error))
+    found = [
+        Importance(list(columns), rises.mean(), float(np.linalg.norm(errors)) / len(errors))
+        for columns, figures in sets.items()
+        for rises, errors in [np.array(figures).T]
+    ]
+    return _ranked([one for one in found if not np.isnan(one.rise)]) + [
+        one for one in found if np.isnan(one.rise)
+    ]
+
+
+def _ranked(found: list[Importance]) -> list[Importance]:
     margin = float(np.clip(max(one.clarity for one in found) * 0.6, 0, _MARGIN))
     found = [replace(one, beyond_chance=max(0.0, one.rise - margin * one.error)) for one in found]
-    found.sort(key=lambda one: (-round(one.beyond_chance, 10), -round(one.rise, 10)))
-    return found + [Importance([name], np.nan, np.nan) for name in untested]
+    return sorted(found, key=lambda one: (-round(one.beyond_chance, 10), -round(one.rise, 10)))
 
 
 def _most_promising(sets: list[Ints], training: Training) -> tuple[list[Ints], list[str]]:

@@ -31,6 +31,7 @@ def what_if_sheets(data: Dataset, model: Model, x: Encoded, at: int) -> list[She
     for row, (name, heading) in enumerate(zip(raw, headings, strict=True)):
         cell, typed = pd.Series(sheet.columns[heading]).iloc[0], Ref("what_if", "value", row)
         if levels := _levels(model, raw[name]):
+            levels += [] if pd.isna(cell) or label(cell) in levels else [label(cell)]
             lookups.append(choices := _choices(f"choices_{row}", model, raw[name], levels))
             entries[row, "value"] = Entry(choices=Ref(choices.name, "level"))
             meant = _picked(typed, choices)
@@ -84,10 +85,10 @@ def _choices(name: str, model: Model, column: pd.Series, levels: list[str]) -> T
 
 
 def _picked(cell: Ref, choices: Table) -> Formula:
-    """What the cell's text stands for."""
+    """What the cell's text stands for. Pasting gets round the list, so any other text is #N/A."""
     levels, meant, positions = (Ref(choices.name, column) for column in choices.frame)
     position = Formula('SUMPRODUCT(MAX(EXACT({0},{1}&"")*{2}))', levels, cell, positions)
-    return Formula("IF({0}=0,{1},INDEX({2},{0}))", position, cell, meant)
+    return Formula("IF({0}=0,NA(),INDEX({1},{0}))", position, meant)
 
 
 def _answer(model: Model, workings: pd.DataFrame) -> Table:

@@ -10,7 +10,7 @@ from sheetminer.core.arrays import Floats
 from sheetminer.core.blocks import PERCENT, Table
 from sheetminer.core.words import in_range, number, percent, quoted
 from sheetminer.models.fitting.training import train
-from sheetminer.models.judging.held_out import importance_of
+from sheetminer.models.judging.held_out import importance_on_all_rows
 from sheetminer.models.learners.forest import Forest
 from sheetminer.models.target import Target
 from sheetminer.stats.binning.woe import WoeBins
@@ -24,7 +24,7 @@ _JUDGE = Forest(trees=40)
 def drivers_table(prepared: PreparedInputs) -> Table:
     problem, funnel = prepared.problem, prepared.funnel
     trained, training, target = train(problem, _JUDGE), problem.training, problem.target
-    found = importance_of(trained)
+    found = importance_on_all_rows(trained)
     # Of near-duplicates, the one that is strongest alone speaks for all.
     speakers = [max(one.columns, key=lambda name: round(funnel.records[name]["net_iv"], 10)) for one in found]
     weights = importance_frame(found).set_index("column")["importance"][speakers]
@@ -42,8 +42,8 @@ def drivers_table(prepared: PreparedInputs) -> Table:
         f"What predicts {target.name}",
         pd.DataFrame({"column": top.index, "weight": top.to_numpy(), "pattern": patterns}),
         caption="Weight is how much worse a random forest does on unseen rows when the input is "
-        f"shuffled, as a share for all inputs. The pattern is the highest and lowest {what} in the training "
-        "rows.",
+        f"shuffled, as a share for all inputs. The Importance sheet asks that of the winning model. The "
+        f"pattern is the highest and lowest {what} in the training rows.",
         formats={"weight": PERCENT},
         headings={"column": "Input"},
     )

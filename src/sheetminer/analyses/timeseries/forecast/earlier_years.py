@@ -12,7 +12,7 @@ from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Floats, Ints, Mask
 
 _MOST_SIGHTINGS, _REACH, _FEWEST_TO_BOUND = 5, 6, 3
-_ALIKE, _ALL_BUT_EMPTY, _MOST = 0.06, 0.15, 0.7
+_ALIKE, _ALL_BUT_EMPTY, _MOST, _NOISY = 0.06, 0.15, 0.7, 0.15
 
 
 def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: Floats) -> tuple[Floats, Mask]:
@@ -56,7 +56,8 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
         return np.clip(shares[at], had.min(), had.max())
 
     figures, noise = figures.copy(), np.quantile(np.abs(shares[is_past] - 1), 0.75) if is_past.any() else 0
-    repeated = np.zeros(size, bool)
+    # Where the weather moves every day a lot, one wet holiday says little.
+    repeated, worth = np.zeros(size, bool), (_NOISY / max(noise, _NOISY)) ** 2
     for at in size + np.flatnonzero(usual[size:-_REACH] > 0):
         if off[at]:
             figures[at - size] += within_its_past(at) * usual[at] - figures[at - size, 0]
@@ -67,7 +68,7 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
         if opinions := [one for one in opinions if len(one)]:
             found = max(opinions, key=lambda one: abs(np.median(shares[one]) - 1))
             figures[at - size] = _drawn(
-                figures[at - size], float(np.median(shares[found])), usual[at], len(found)
+                figures[at - size], float(np.median(shares[found])), usual[at], len(found) * worth
             )
             repeated[found] = True
         elif off[at] and len(others := shares[off & like(at)]):
@@ -76,7 +77,7 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
     return figures, repeated
 
 
-def _drawn(figures: Floats, share: float, usual: float, sightings: int) -> Floats:
+def _drawn(figures: Floats, share: float, usual: float, sightings: float) -> Floats:
     """A forecast and its bounds, drawn towards that share of a usual day as far as the sightings warrant."""
     (forecast, lower, upper), before = figures, share * usual
     if sightings and share < _ALL_BUT_EMPTY:

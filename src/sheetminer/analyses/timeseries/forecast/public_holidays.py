@@ -41,6 +41,7 @@ _PEOPLE = {
     | {"MC": 1.6, "AR": 1.4, "IB": 1.2, "EX": 1.1, "AS": 1, "NC": 0.7, "CB": 0.6, "RI": 0.3},
     "GB": {"ENG": 58, "SCT": 5.5, "WLS": 3.2, "NIR": 1.9},
 }
+_FROM_EASTER = (-48, -2, 0, 1, 39, 50)
 _CLEAR, _PLAIN, _BUSIER, _MILDER = 4, 8, 1.05, 0.6
 
 
@@ -49,8 +50,6 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
 
     Days off in lieu and days that are kept only by custom stand apart, for `kept_by` to settle.
     """
-    from dateutil.easter import easter
-
     times = line.times(horizon)
     if times.dtype.kind != "M":
         raise SheetminerError("`holidays` needs a `time` column of dates.", option="holidays")
@@ -64,10 +63,8 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
     for name in (one for one in days if _SUNDAY in known.weekend and not one.endswith(IN_LIEU)):
         days[name] |= _unlisted_sundays(days[name])
     # Few countries list a Sunday, but Easter moves trade wherever Christmas does.
-    if "Christmas Day" in days and not any(
-        "Easter Sunday" in name and _CUSTOMARY not in name for name in days
-    ):
-        days["Easter Sunday"] = {easter(year) for year in years}
+    if "Christmas Day" in days and (sundays := _unlisted_easters(days, years)):
+        days["Easter Sunday"] = sundays
     return {
         name: np.array(sorted(on), "datetime64[D]")
         for name, on in days.items()
@@ -80,6 +77,22 @@ def _merge_added_days(days: defaultdict[str, set[dt.date]], last: dt.date) -> No
     for name in [one for one in days if not one.endswith((IN_LIEU, _CUSTOMARY)) and min(days[one]) > last]:
         if (plain := name.partition(" (")[0]) != name and plain in days:
             days[plain + IN_LIEU] |= days.pop(name)
+
+
+def _unlisted_easters(days: Mapping[str, set[dt.date]], years: range) -> set[dt.date]:
+    """The Western or the Orthodox Easter, whichever its other holidays go with, unless it is listed."""
+    from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
+
+    listed = {day for name, on in days.items() if _CUSTOMARY not in name for day in on}
+    western, orthodox = ({easter(year, way) for year in years} for way in (EASTER_WESTERN, EASTER_ORTHODOX))
+
+    def feasts_around(sundays: set[dt.date]) -> int:
+        moving = [{day + dt.timedelta(away) for day in sundays} for away in _FROM_EASTER]
+        return sum(one <= on for one in moving for on in days.values())
+
+    is_eastern = feasts_around(orthodox) > feasts_around(western)
+    sundays = orthodox if is_eastern or min(days["Christmas Day"]).month == 1 else western
+    return sundays if 2 * len(sundays & listed) <= len(sundays) else set()
 
 
 def _unlisted_sundays(listed: set[dt.date]) -> set[dt.date]:
