@@ -81,7 +81,7 @@ def test_a_customers_rows_count_as_one():
     people = pd.DataFrame(
         {"Who": [f"p{at}" for at in range(60)], "Arm": [*"AB"] * 30, "Spend": random.normal(size=60)}
     )
-    rows = people.loc[people.index.repeat(random.integers(1, 30, 60))]
+    rows = people.loc[people.index.repeat(15)]
     assert difference(sm.compare_groups(rows, by="Arm", value="Spend")) == pytest.approx(
         difference(sm.compare_groups(people, by="Arm", value="Spend"))
     )
@@ -261,7 +261,8 @@ def test_a_row_with_a_count_of_zero_is_no_customer():
     result = sm.compare_groups(
         frame.assign(n=[1, 2, 0] * 2), by="Page", value="Spend", counts="n", group="Who"
     )
-    assert result.tables["groups"]["mean"].tolist() == [2, 6]
+    assert result.tables["groups"]["mean"].tolist() == pytest.approx([7 / 3, 20 / 3])
+    assert result.tables["groups"]["size"].tolist() == [3, 3]
 
 
 def test_a_survival_model_of_dates_is_explained_without_formulas():
@@ -276,3 +277,31 @@ def test_survival_takes_no_column_in_two_roles():
     frame = pd.DataFrame({"Months": range(1, 11), "Gone": [0, 1] * 5})
     with pytest.raises(sm.SheetminerError, match='"Gone" has two roles'):
         sm.survival(frame, duration="Months", target="Gone", by="Gone")
+
+
+def test_repeated_customers_leave_the_means_alone_and_give_the_cluster_robust_error():
+    import statsmodels.formula.api as formulas
+
+    random = np.random.default_rng(0)
+    who = np.repeat(np.arange(400), random.integers(1, 9, 400))
+    rows = pd.DataFrame({"Customer ID": who, "Arm": np.where(who % 2, "B", "A")})
+    rows["Spend"] = random.normal(50, 5, 400)[who] + random.normal(size=len(who))
+    found = sm.compare_groups(rows, by="Arm", value="Spend").tables
+    assert found["groups"]["mean"].tolist() == pytest.approx(rows.groupby("Arm")["Spend"].mean().tolist())
+    right = formulas.ols("Spend ~ Arm", rows).fit(cov_type="cluster", cov_kwds={"groups": who}, use_t=True)
+    assert found["differences"].loc[0, ["lower", "upper"]].tolist() == pytest.approx(
+        right.conf_int().iloc[1].tolist(), abs=0.005
+    )
+
+
+def test_daily_counts_that_vary_raise_few_false_alarms():
+    def alarm(seed):
+        random = np.random.default_rng(seed)
+        views = random.integers(2_000, 6_000, 40)
+        days = pd.DataFrame({"Arm": ["A", "B"] * 20, "Views": views})
+        days["Clicks"] = random.binomial(views, random.beta(10, 90, 40))
+        return sm.compare_groups(days, by="Arm", value="Clicks", out_of="Views").tables["differences"][
+            "p_value"
+        ][0]
+
+    assert np.mean([alarm(seed) < 0.05 for seed in range(100)]) <= 0.08

@@ -328,3 +328,54 @@ def test_a_list_from_a_model_that_did_not_beat_guessing_opens_with_that(is_real,
     model = sm.logistic(table, target="Bought").save(tmp_path / "model.xlsx")
     for result in (sm.score(table, model=model), sm.campaign(table, model=model, value=9, cost=3)):
         assert ("could not be shown" in result.findings[0]) != is_real
+
+
+def test_an_invoice_is_an_amount_where_its_numbers_are_spread_like_one():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"Fatura": random.lognormal(6.4, 0.4, 500).round(), "x": random.normal(size=500)})
+    assert sm.summarise(rows, values="Fatura").tables["rows"].iloc[0, -1] == rows["Fatura"].sum()
+    numbered = rows.assign(Fatura=random.integers(1_000, 1_300, 500))
+    assert sm.describe(numbered).schema["role"][0] == "order"
+
+
+def test_a_daily_count_under_the_name_of_a_place_is_added_up():
+    days = pd.date_range("2026-01-01", periods=90)
+    rows = pd.DataFrame({"Tag": days, "Wolbecker Straße": np.random.default_rng(0).integers(0, 30, 90)})
+    found = sm.summarise(rows, values="Wolbecker Straße").tables["rows"]
+    assert found.iloc[0, -1] == rows["Wolbecker Straße"].sum()
+
+
+def test_one_stray_class_is_set_aside_and_is_not_the_event():
+    bank = sm.sample("bank", 1_000)[["Income", "Personal Loan"]]
+    bank["Personal Loan"] += 1
+    stray = pd.concat([bank, bank[:1].assign(**{"Personal Loan": 0})], ignore_index=True)
+    found, right = (sm.logistic(one, target="Personal Loan") for one in (stray, bank))
+    assert found.tables["coefficients"].equals(right.tables["coefficients"])
+    assert "rows_left_out" in [one.code for one in found.notices]
+
+
+def test_a_scorecard_asks_which_class_is_bad_where_most_rows_have_the_yes():
+    bank = sm.sample("bank", 400)
+    approved = bank[["Income"]].assign(Approved=np.where(bank["Personal Loan"], "No", "Yes"))
+    with pytest.raises(sm.SheetminerError) as question:
+        sm.scorecard(approved, target="Approved")
+    assert (question.value.option, question.value.choices) == ("event", ["No", "Yes"])
+
+
+def test_a_price_beside_a_quantity_is_not_offered_as_the_amount():
+    lines = pd.DataFrame(
+        {"Date": pd.date_range("2026-01-01", periods=60), "List price": 5.0, "Qty": [1, 3] * 30}
+    )
+    with pytest.raises(sm.SheetminerError) as question:
+        sm.sales(lines)
+    assert (question.value.option, question.value.choices) == ("price", ["List price"])
+
+
+def test_those_still_here_are_counted_up_to_the_last_day_that_is_known_to_have_passed():
+    joined = pd.date_range("2025-01-01", periods=40)
+    rows = pd.DataFrame(
+        {"Joined": joined, "Left": (joined + pd.Timedelta(days=9)).where(joined.day % 2 == 0)}
+    )
+    rows = rows.assign(**{"Last login": pd.Timestamp("2025-06-01"), "Renewal": pd.Timestamp("2026-01-01")})
+    found, right = (sm.survival(rows, start="Joined", end="Left", as_of=day) for day in (None, "2025-06-01"))
+    assert found.tables["curve"].equals(right.tables["curve"])

@@ -16,7 +16,7 @@ _FIRST_LOOK = 1_000
 _MOST_REPEATED = 0.01
 _EXPECTED_REPEATS = 5
 _LONG_NUMBER, _EVEN_WITHIN = 100_000, 1.4
-_TOPS = (5, 10, 100)
+_TOPS, _BUNCHED = (5, 10, 100), 0.4
 _LOW_CODE, _USUAL_SHARE = -7, 0.1
 _FEWEST_PERIODS, _HOVER, _MOST_CORRECTED = 20, 0.05, 0.02
 
@@ -78,6 +78,13 @@ class Profile:
     def has_a_usual_value(self) -> bool:
         """Whether one value has far more than its share of the rows, as in a measurement."""
         return bool(self.present.value_counts(normalize=True).max() > max(_USUAL_SHARE, 3 / self.distinct))
+
+    @property
+    def is_bunched(self) -> bool:
+        """Whether short numbers, in no order, crowd round a usual size, as serial numbers do not."""
+        low, lower, upper, high = np.quantile(self.values, [0.01, 0.25, 0.75, 0.99])
+        is_in_no_order = min(np.mean(np.diff(self.values) < 0), np.mean(np.diff(self.values) > 0)) > 1 / 3
+        return bool(is_in_no_order and high < _LONG_NUMBER and upper - lower < _BUNCHED * (high - low))
 
     @property
     def is_on_a_scale(self) -> bool:

@@ -47,6 +47,9 @@ def _is_labelled(one: Profile) -> bool:
     # School may be which one, or for how many years.
     if name.fits("subject"):
         return one.distinct > _FEW_LEVELS and not one.has_a_usual_value
+    # An Invoice may be its number, or what it came to.
+    if name.fits("order") and one.distinct > _FEW_LEVELS and one.is_bunched:
+        return False
     # On its own such a word may head a count or a yes and no, as Member does.
     return name.fits("customer|person|order|item|store") and (
         one.is_near_unique or one.distinct > _FEW_LEVELS
@@ -139,8 +142,8 @@ def _numbered_kinds(one: Profile) -> Meaning | None:
     named = one.name.ends_with("shared", "kind") or one.name.starts_with("kind_of")
     if not (named and one.is_whole and one.distinct > 2) or one.name.has("count", "year", "years", "days"):
         return None
-    # A Payment type has a few values, and Visits by channel has more.
-    if adds_up(one.name) is not None and one.distinct > _FEW_LEVELS:
+    # A Payment type has a few values. Visits by channel has more, as has a daily count of a street.
+    if one.distinct > _FEW_LEVELS and (adds_up(one.name) is not None or one.series is not None):
         return None
     if one.values.min() in (0, 1) and one.values.max() < 2 * one.distinct:
         return Meaning(

@@ -18,7 +18,7 @@ from sheetminer.stats.scores.metrics import Ranking, ratio
 _MOST_CUTOFFS, _QUOTED_APPROVAL = 30, 0.8
 
 
-def strategy_sheet(card: PointsTable, judged: ScoredRows, x: Encoded) -> tuple[Sheet, str]:
+def strategy_sheet(card: PointsTable, judged: ScoredRows, x: Encoded, bad: str) -> tuple[Sheet, str]:
     """The sheet, and one of its lines as a sentence."""
     is_bad, _, weights = judged.of(judged.main)
     ranking = Ranking.of(is_bad, card.total(x.take(judged.main_rows)).round(9), weights)
@@ -70,7 +70,7 @@ def strategy_sheet(card: PointsTable, judged: ScoredRows, x: Encoded) -> tuple[S
     advice = (
         f"Approving from {number(line['points'], 6)} points would take {percent(line['approval_rate'])} of "
         f"them, with a bad rate of {percent(line['bad_rate'])} against {percent(frame['bad_rate'][0])} for "
-        "all."
+        f"all. Bad means {bad}."
     )
     return Sheet("Strategy", [*charts, table]), advice if quoted else ""
 

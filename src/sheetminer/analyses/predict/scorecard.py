@@ -21,7 +21,10 @@ from sheetminer.models.learners.regression import INTERCEPT
 from sheetminer.models.learners.scorecard import Scorecard, ScorecardFit, reason_code
 from sheetminer.models.options import ModelOptions
 from sheetminer.preprocessing.encoding import TrendInput
+from sheetminer.schema.labels import which_label
 from sheetminer.stats.missing_codes import sentinel_notes
+
+_MOST_BAD = 0.55  # A balanced sample has about half.
 
 
 @analysis("Scorecard", Group.CLASSIFY, icon="Calculator", example=Example("bank", target="Personal Loan"))
@@ -31,7 +34,12 @@ def scorecard(data: Dataset, options: ModelOptions, learner: Scorecard) -> Resul
     Inputs are binned, coded by weight of evidence and weighed by logistic regression. More points
     mean that the event, such as a default, is less likely.
     """
-    trained = train(prepare(data, options, learner), learner)
+    problem = prepare(data, options, learner)
+    # A yes that most rows have is more likely a loan that was approved or repaid than a bad one.
+    if options.event is None and not problem.target.guessed and problem.target.shares[-1] > _MOST_BAD:
+        stake = "The card turns away those who are likely to have it."
+        raise which_label(options.target, problem.target.labels, "event", "is the bad outcome", stake)
+    trained = train(problem, learner)
     judged, description = scored_rows(trained), description_of(trained)
     power = {part: (part, one.ks(), 2 * one.auc() - 1) for part, one in judged.rankings.items()}
     table = Table(
@@ -44,7 +52,7 @@ def scorecard(data: Dataset, options: ModelOptions, learner: Scorecard) -> Resul
     )
     part, ks, gini = power[judged.main]
     assert isinstance(trained.fit, ScorecardFit)
-    strategy, advice = strategy_sheet(trained.fit.predictor, judged, trained.problem.x)
+    strategy, advice = strategy_sheet(trained.fit.predictor, judged, problem.x, problem.target.event_text)
     points, *others = description.sheets
     sheets = [strategy, points, breaks_sheet(learner, trained.problem.x, trained.fit.predictor), *others]
     finding = (

@@ -9,7 +9,7 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import label, levels, numbers
 from sheetminer.core.notices import Code
 from sheetminer.core.preview import end_of_preview, would_leave_out, would_use
-from sheetminer.core.words import count, percent, quoted
+from sheetminer.core.words import count, listing, percent, quoted
 from sheetminer.data.dataset import WEIGHT, Dataset
 from sheetminer.data.groups import Groups
 from sheetminer.data.partitions import TEST, TRAINING, UNUSED, VALIDATION
@@ -28,6 +28,7 @@ from sheetminer.preprocessing.step import Step, steps_behind, unpack_steps
 from sheetminer.schema.labels import choose_event
 
 MOST_ROWS_DROPPED = 0.10
+_STRAY_SHARE, _MOST_STRAYS = 0.002, 5
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,27 @@ def prepare(data: Dataset, options: ModelOptions, learner: Learner) -> Problem:
 def holdout_for(data: Dataset, options: ModelOptions, learner: Learner) -> Holdout:
     data = with_target(data, options.target)
     task = choose_task(data[options.target], options.task, learner.tasks, learner.title)
+    data = _without_stray_classes(data, options) if task == CLASSIFY else data
     return Holdout.of(data, options, task).in_row_order()
+
+
+def _without_stray_classes(data: Dataset, options: ModelOptions) -> Dataset:
+    """A slip in a row or two would make two classes into three, and itself the event."""
+    sizes = data[options.target].value_counts()
+    strays = sizes.iloc[2:]
+    if (
+        not 0 < strays.sum() <= min(_STRAY_SHARE * len(data), _MOST_STRAYS)
+        or sizes.iloc[1] < 10 * strays.sum()
+    ):
+        return data
+    if options.event in (labels := list(map(label, strays.index))):
+        return data
+    data.note(
+        f'Left out for a stray "{options.target}" of {listing(labels)}: {count(strays.sum(), "row")}.',
+        Code.ROWS_LEFT_OUT,
+        options.target,
+    )
+    return data.take(~data[options.target].isin(strays.index).to_numpy())
 
 
 def problem_of(holdout: Holdout, learner: Learner) -> Problem:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sheetminer.core.arrays import Floats
+from sheetminer.core.arrays import Floats, Ints
 
 _FEWEST_IN_A_CELL = 10
 SKEWED = 2.0
@@ -26,6 +26,16 @@ class Sample:
         apart = np.where(np.ptp(values) if len(values) else 0, values - mean, 0)
         variance = float(counts @ apart**2 / (size - 1)) if size > 1 else np.nan
         return cls(size, mean, variance, float(counts @ apart**3 / size) if size else np.nan)
+
+    @classmethod
+    def of_clusters(cls, values: Floats, counts: Floats, clusters: Ints) -> "Sample":
+        """With the mean of the rows, and one value for each cluster, by the delta method for a ratio."""
+        places = np.unique(clusters, return_inverse=True)[1]
+        totals, sizes = np.bincount(places, values * counts), np.bincount(places, counts)
+        if not sizes.any():
+            return cls.of(sizes)
+        mean = totals.sum() / sizes.sum()
+        return cls.of(mean + (totals - mean * sizes) / sizes.mean() * bool(np.ptp(values)))
 
     @property
     def is_skewed(self) -> bool:

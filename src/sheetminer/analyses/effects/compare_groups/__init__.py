@@ -101,13 +101,16 @@ def compare_groups(
     if who:
         units = find.by_unit(units, data, who, "paired" if paired else "group")
         sizes = _sizes(units, labels, by)
+    elif out_of:
+        units = find.with_rows_as_clusters(units, data)
 
     frame, tests = _differences(units, labels)
     show = points if units.shares else number
     best = int((frame["difference"].abs() / [one.std_error for one in tests]).fillna(0).round(9).argmax())
     findings = _findings(frame.iloc[best], tests[best], units, labels, by, len(frame))
     findings += _overall(units, labels, frame)
-    if units.pair is None:
+    # Where whole rows differ, they and not their cases are what was allotted.
+    if units.pair is None and not (out_of and units.cluster is not None):
         findings[:0] = checks.split_warning(
             sizes, labels, shares, f'"{out_of}"' if out_of else f"the {units.noun}s"
         )
@@ -116,7 +119,9 @@ def compare_groups(
     if units.pair is None and len(units.measures) == 1:
         other = labels.index(frame["group"][best])
         found = checks.segments(data, units, other, [*roles, out_of or "", who or ""])
-        findings[:0] = _reversal(found, frame.iloc[best], labels[0], sizes[0] + sizes[other], show)
+        findings[:0] = _reversal(
+            found, frame.iloc[best], labels[0], units.counts[np.isin(units.arm, (0, other))].sum(), show
+        )
         sheets += (
             [Sheet("Segments", [segment_table(found, frame["group"][best], labels[0], style)])]
             if len(found)
@@ -140,7 +145,7 @@ def compare_groups(
 
 
 def _sizes(units: Units, labels: list[str], by: str) -> Floats:
-    sizes = np.bincount(units.arm, units.counts, len(labels)).astype(float)
+    sizes = units.sizes(len(labels))
     if sizes.min() < 2:
         raise SheetminerError(
             f'The group "{labels[sizes.argmin()]}" has {count(sizes.min(), units.noun)}, and a comparison '
@@ -207,7 +212,9 @@ def _findings(
     verdict = f"There is no clear difference: chance could explain that ({how})."
     if np.isnan(test.std_error):
         return [lead, verdict]
-    size, noun = (units.counts.sum(), units.noun) if units.pair is None else (len(set(units.pair)), "pair")
+    size, noun = (
+        (units.sizes(len(labels)).sum(), units.noun) if units.pair is None else (len(set(units.pair)), "pair")
+    )
     from scipy.special import ndtri
 
     reach = (_DETECTABLE + ndtri(1 - _ALPHA / 2 / made) - ndtri(1 - _ALPHA / 2)) * test.std_error

@@ -54,7 +54,7 @@ def _planned(text: str, labels: list[str]) -> Floats:
 def segments(data: Dataset, units: Units, arm: int, besides: list[str]) -> pd.DataFrame:
     """One group less the control within each level of the other columns, with its standard error."""
     both = units.take(np.flatnonzero((units.arm == 0) | (units.arm == arm)))
-    value, side, records = both.values[:, 0], (both.arm > 0).astype(int), []
+    records = []
     for name in (
         one for one in data.columns if one not in besides and kind_of(data[one]) is not ColumnKind.DATE
     ):
@@ -63,15 +63,12 @@ def segments(data: Dataset, units: Units, arm: int, besides: list[str]) -> pd.Da
             or not 2 <= len((found := levels(data[name]))[1]) <= _MOST_LEVELS
         ):
             continue
-        cell = (found[0][both.rows] + 1) * 2 + side
-        size, total, squares = (
-            np.bincount(cell, both.counts * value**power, 2 * len(found[1]) + 2).reshape(-1, 2)[1:]
-            for power in (0, 1, 2)
-        )
-        for at in np.flatnonzero(size.min(axis=1) >= _FEWEST_IN_A_CELL):
-            mean = total[at] / size[at]
-            error = np.sqrt((np.maximum(squares[at] / size[at] - mean**2, 0) / (size[at] - 1)).sum())
-            records.append((name, label(found[1][at]), size[at].sum(), mean[1] - mean[0], error))
+        for code, level in enumerate(found[1]):
+            own = both.take(np.flatnonzero(found[0][both.rows] == code))
+            ours, theirs = own.sample(arm, 0), own.sample(0, 0)
+            if min(ours.size, theirs.size) >= _FEWEST_IN_A_CELL:
+                error = np.sqrt(ours.variance / ours.size + theirs.variance / theirs.size)
+                records.append((name, label(level), own.counts.sum(), ours.mean - theirs.mean, error))
     return pd.DataFrame(records, columns=["column", "segment", "size", "difference", "std_error"])
 
 

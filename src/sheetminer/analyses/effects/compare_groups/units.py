@@ -15,9 +15,10 @@ from sheetminer.schema.labels import event_flags
 from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import mentions, names_a_record, names_a_size
 from sheetminer.stats.inference.differences import Sample
+from sheetminer.stats.scores.metrics import ratio
 
 _MOST_CATEGORIES, _FEWEST_UNITS, _FEWEST_REPEATS = 20, 10, 10
-_UNEVEN = 1.02
+_UNEVEN, _FEWEST_CLUSTERS, _UNLIKE = 1.02, 5, 0.05
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,25 @@ class Units:
     """The means are shares, and not amounts."""
     noun: str = "row"
     pair: Ints | None = None
+    cluster: Ints | None = None
+    """Those of one customer or one day go together. That widens a test, and moves no mean."""
 
     @property
     def is_binary(self) -> bool:
-        return self.shares and bool(((self.values == 0) | (self.values == 1)).all())
+        return self.shares and self.cluster is None and bool(((self.values == 0) | (self.values == 1)).all())
 
     def sample(self, arm: int, at: int) -> Sample:
         """One group's values of the measure `at`."""
-        return Sample.of(self.values[self.arm == arm, at], self.counts[self.arm == arm])
+        own = self.arm == arm
+        if self.cluster is None:
+            return Sample.of(self.values[own, at], self.counts[own])
+        return Sample.of_clusters(self.values[own, at], self.counts[own], self.cluster[own])
+
+    def sizes(self, groups: int) -> Floats:
+        """How many of them, or of their clusters, each group has."""
+        if self.cluster is None:
+            return np.bincount(self.arm, self.counts, groups).astype(float)
+        return np.array([len(np.unique(self.cluster[self.arm == arm])) for arm in range(groups)], float)
 
     def pairs(self, arm: int, at: int) -> tuple[Floats, Floats]:
         """The values in one group and in the control, of those who were measured in both."""
@@ -59,7 +71,7 @@ class Units:
         return float(after.mean()), float(before.mean())
 
     def take(self, chosen: Ints) -> "Units":
-        pair = None if self.pair is None else self.pair[chosen]
+        pair, cluster = (None if one is None else one[chosen] for one in (self.pair, self.cluster))
         return replace(
             self,
             arm=self.arm[chosen],
@@ -67,6 +79,7 @@ class Units:
             counts=self.counts[chosen],
             rows=self.rows[chosen],
             pair=pair,
+            cluster=cluster,
         )
 
 
@@ -107,6 +120,27 @@ def of_totals(data: Dataset, arm: Ints, value: str, out_of: str) -> Units:
     return Units(
         arm[rows], flags, np.r_[events, totals - events], rows, [f"{value} out of {out_of}"], True, "case"
     )
+
+
+def with_rows_as_clusters(units: Units, data: Dataset) -> Units:
+    """For counts out of totals: where rows differ by more than chance, their cases go together."""
+    from scipy.special import chdtrc
+
+    events, totals = (
+        np.bincount(units.rows, units.counts * units.values[:, 0]),
+        np.bincount(units.rows, units.counts),
+    )
+    arm, used = units.arm[: len(totals)], totals > 0
+    rates = (np.bincount(arm, events) / np.bincount(arm, totals))[arm]
+    spread = ratio((events - totals * rates) ** 2, totals * rates * (1 - rates))
+    rows = np.bincount(arm, used)
+    if rows.min() < _FEWEST_CLUSTERS or chdtrc(rows.sum() - len(rows), np.nansum(spread)) > _UNLIKE:
+        return units
+    data.note(
+        "The rate differs from row to row by more than chance, so the test goes by the spread of the rows.",
+        Code.DECIDING_CHOICE,
+    )
+    return replace(units, cluster=units.rows, noun="row").take(np.flatnonzero(units.counts))
 
 
 def _may_be_totals(data: Dataset, by: str, value: str) -> list[str]:
@@ -178,7 +212,7 @@ def repeating_unit(data: Dataset, arm: Ints, besides: list[str]) -> str | None:
 
 
 def by_unit(units: Units, data: Dataset, column: str, option: str) -> Units:
-    """One mean for each unit in each group. Units that are in several groups are pairs."""
+    """The rows in clusters, one for each unit. Units that are in several groups are pairs of means."""
     units = units.take(np.flatnonzero(units.counts))
     who = levels(data[column])[0][units.rows]
     if (who < 0).any():
@@ -190,33 +224,26 @@ def by_unit(units: Units, data: Dataset, column: str, option: str) -> Units:
     keys, first, place = np.unique(
         who * (units.arm.max() + 1) + units.arm, return_index=True, return_inverse=True
     )
-    sizes = np.bincount(place, units.counts)
-    means = np.column_stack([np.bincount(place, one * units.counts) / sizes for one in units.values.T])
-    if len(keys) < len(who):
-        data.note(
-            f"The rows of each {quoted([column])} were averaged, and count as one: {len(who):,} rows became "
-            f"{len(keys):,}.",
-            Code.VALUES_CHANGED,
-            column,
-        )
     shared = np.bincount(who[first])[who[first]] > 1
     paired = option == "paired" or shared.mean() > 0.5
-    made = Units(
-        units.arm[first],
-        means,
-        np.ones(len(keys)),
-        units.rows[first],
-        units.measures,
-        units.shares,
-        "case",
-        who[first] if paired else None,
-    )
-    if shared.any() and (stray := shared != paired).any():
+    stray = (shared != paired) & shared.any()
+    if stray.any():
         why = "having nothing to be paired with" if paired else "being in more than one group"
         data.note(
             f'Left out for {why}: {count(len(set(who[first][stray])), "value")} of "{column}".',
             Code.ROWS_LEFT_OUT,
             column,
         )
-        return made.take(np.flatnonzero(~stray))
-    return made
+    if repeats := len(keys) < len(who):
+        how = "were averaged, and count as one" if paired else "count as one in the test"
+        said = (
+            f"The rows of each {quoted([column])} {how}: {len(who):,} rows make {count(len(keys), 'case')}."
+        )
+        data.note(said, Code.VALUES_CHANGED if paired else Code.DECIDING_CHOICE, column)
+    if not paired:
+        clustered = replace(units, noun="case", cluster=place if repeats or units.counts.max() > 1 else None)
+        return clustered.take(np.flatnonzero(~stray[place]))
+    sizes = np.bincount(place, units.counts)
+    means = np.column_stack([np.bincount(place, one * units.counts) / sizes for one in units.values.T])
+    pairs = replace(units.take(first), values=means, counts=np.ones(len(keys)), noun="case", pair=who[first])
+    return pairs.take(np.flatnonzero(~stray))

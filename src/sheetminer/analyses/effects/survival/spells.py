@@ -19,7 +19,7 @@ from sheetminer.core.words import count
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.cells.dates import as_dates
 from sheetminer.schema.labels import event_flags, means_leaving, plain_event, which_label
-from sheetminer.schema.naming import names_an_ending, unit_of_time
+from sheetminer.schema.naming import mentions, names_an_ending, unit_of_time
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,12 @@ def _from_dates(data: Dataset, start: str, end: str, given: datetime | None) -> 
             option="end",
             column=end,
         )
-    as_of = pd.Timestamp(given or pd.concat([starts, ends]).max()).normalize()
+    # A last login has happened by the day of the export, where a renewal may be still to come.
+    past = [
+        one for one in data.columns if data.meaning(one).kind is ColumnKind.DATE and mentions(one, "last")
+    ]
+    latest = pd.Series({start: starts.max(), end: ends.max()} | {one: data[one].max() for one in past})
+    as_of = pd.Timestamp(given or latest.max()).normalize()
     if given is None:
         if as_of > starts.max() + (starts.max() - starts.min()) and (
             (ends.isna().any() and (ends == as_of).mean() > 0.05) or as_of.year > 2100
@@ -167,8 +172,8 @@ def _from_dates(data: Dataset, start: str, end: str, given: datetime | None) -> 
                 column=end,
             )
         data.note(
-            f"Those with no end are counted up to {label(as_of)}, the last day in the data. `as_of` changes "
-            "that."
+            f'Those with no end are counted up to {label(as_of)}, the last day in "{latest.idxmax()}". '
+            "`as_of` changes that."
         )
     begun = (starts <= as_of).to_numpy()
     data, starts, ends = (

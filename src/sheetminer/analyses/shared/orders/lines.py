@@ -21,6 +21,7 @@ from sheetminer.data.dataset import Dataset
 from sheetminer.io.cells.dates import as_dates
 from sheetminer.schema.labels import means_no_customer
 from sheetminer.schema.meaning import MEASURES, Role
+from sheetminer.schema.naming import mentions
 from sheetminer.stats.series.calendar import CALENDAR, STRAY_DAYS, STRAY_SHARE, last_before_strays
 from sheetminer.stats.series.coverage import incomplete_ends
 
@@ -188,6 +189,14 @@ def _refuse_one_of_many_sheets(data: Dataset) -> None:
 def _amounts(data: Dataset, columns: dict[str, str]) -> pd.Series:
     if "amount" in columns:
         return pd.Series(numbers(data[columns["amount"]]))
+    prices = [name for name in data.columns if mentions(name, "price") and data.meaning(name).is_measure]
+    if prices and columns.keys() & {"price", "quantity"} == {"quantity"}:
+        raise SheetminerError(
+            f'Which column is the price of one unit? It is multiplied by "{columns["quantity"]}". Name it in '
+            "`price`, or name a column of whole lines' totals in `amount`.",
+            option="price",
+            choices=prices,
+        )
     if not {"price", "quantity"} <= columns.keys():
         raise SheetminerError(
             "Set `amount` to the column that holds what each line sold for, or set `price` and `quantity`.",
