@@ -183,6 +183,19 @@ Private Function TextIn(ByVal cell As Range) As String
     If VarType(cell.Value2) = vbString Then TextIn = cell.Value2
 End Function
 
+' The report that a sheet belongs to, by its stamp or, in a record, by its checksum. Empty for any other sheet.
+Public Function IdOf(ByVal sheet As Worksheet) As String
+    If IsRecord(sheet) Then
+        IdOf = Mid$(TextIn(sheet.Range("A3")), 8, 8)
+    ElseIf Left$(StampOf(sheet), 18) = "Sheetminer report " Then
+        IdOf = Mid$(StampOf(sheet), 19, 8)
+    End If
+End Function
+
+Public Function IsWorkings(ByVal sheet As Worksheet) As Boolean
+    IsWorkings = IsRecord(sheet) Or Right$(StampOf(sheet), 10) = ": workings"
+End Function
+
 Public Function IsRecord(ByVal sheet As Object) As Boolean
     If TypeName(sheet) = "Worksheet" Then IsRecord = (TextIn(sheet.Range("A1")) = RECORD_MARKER)
 End Function
@@ -194,12 +207,11 @@ End Function
 
 ' The record of the report that a sheet belongs to. A stamp gives the start of its record's checksum.
 Public Function RecordFor(ByVal member As Worksheet) As Variant
-    Dim sheet As Worksheet, words As Variant
-    RecordFor = RecordOn(member)
-    words = Split(StampOf(member), " ")
-    If UBound(words) < 2 Then Exit Function
+    Dim sheet As Worksheet, reportId As String
+    reportId = IdOf(member)
+    If Len(reportId) = 0 Then Exit Function
     For Each sheet In member.Parent.Worksheets
-        If Left$(TextIn(sheet.Range("A3")), 15) = "sha256 " & words(2) Then RecordFor = RecordOn(sheet)
+        If IsRecord(sheet) And IdOf(sheet) = reportId Then RecordFor = RecordOn(sheet)
     Next sheet
 End Function
 

@@ -12,7 +12,7 @@ Public Sub Watch(ByVal field As Object, ByVal kind As String, ByVal dialog As Ob
     Set owner = dialog
     place = position
     If kind = "find" Then Set box = field
-    If kind = "one" Then Set combo = field
+    If kind = "one" Or kind = "open" Then Set combo = field
     If kind = "many" Then Set several = field
 End Sub
 

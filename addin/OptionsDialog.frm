@@ -68,7 +68,7 @@ Private Sub Place(ByVal fields As Variant, ByVal position As Long)
     Fill made, fields
     placed.Add made
     described.Add fields
-    If fields(KIND) = "find" Or fields(KIND) = "one" Or fields(KEY) = "exclude" Then
+    If fields(KIND) = "find" Or fields(KIND) = "one" Or fields(KEY) = "exclude" Or Left$(fields(KEY), 1) = "@" Then
         Set watcher = New FieldWatcher
         watcher.Watch made, fields(KIND), Me, position
         watchers.Add watcher
@@ -121,7 +121,7 @@ End Sub
 Private Function IsRefilled(ByRef fresh As Variant, ByVal old As Variant) As Boolean
     If fresh(KEY) <> old(KEY) Or fresh(KIND) <> old(KIND) Then Exit Function
     If Join(fresh, vbLf) = Join(old, vbLf) Then Exit Function
-    IsRefilled = (fresh(KIND) = "one" Or fresh(KIND) = "many" Or fresh(KEY) = "prefilled")
+    IsRefilled = (fresh(KIND) = "one" Or fresh(KIND) = "many" Or fresh(KIND) = "open" Or fresh(KEY) = "prefilled")
 End Function
 
 ' Narrows the list under a search box. What is chosen stays in sight, so no choice is hidden or lost.

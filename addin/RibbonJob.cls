@@ -147,7 +147,9 @@ Private Function Obey(ByVal action As String, ByVal reply As String) As String
         Set Waiting = Me
         Later "SheetminerPoll", 1
     Case "sheets"
-        BringIn head
+        BringIn head, Split(lines(1), Chr$(31))
+    Case "remove"
+        RemoveReport head(1)
     Case Else
         Err.Raise 1000, , head(1)
     End Select
@@ -298,14 +300,56 @@ Private Function GatheredSheets() As Variant
     GatheredSheets = found
 End Function
 
+Private Sub RemoveReport(ByVal reportId As String)
+    Dim doomed As New ReportSheets
+    If home.ProtectStructure Then Err.Raise 1000, , "This workbook's structure is protected, so no sheet can be removed."
+    doomed.Find home, reportId
+    If doomed.Confirmed("remove") Then doomed.Remove
+End Sub
+
+' The fields are the sheet and the cells of the scores, a fingerprint of their rows, and the findings.
+' Gives why they cannot go beside the table, which the user was free to change while Python worked.
+Private Function PutBeside(ByRef fields As Variant) As String
+    Dim scores As Range, free As Range
+    PutBeside = "the table has changed"
+    On Error GoTo refused ' Its sheet may be gone, or protected.
+    If Python.Ask("fingerprint", Reader.ValuesWithTimes(table)) <> fields(3) Then Exit Function
+    Set scores = rendered.Worksheets(fields(1)).Range(fields(2))
+    Set free = table.Cells(1, table.Columns.Count + 1).Resize(scores.Rows.Count, scores.Columns.Count)
+    PutBeside = "the cells to its right are not empty"
+    free.Worksheet.Parent.Activate
+    If Application.WorksheetFunction.CountA(free) > 0 Then Exit Function
+    PutBeside = "its sheet cannot be written to"
+    scores.Copy free
+    PutBeside = ""
+    free.EntireColumn.AutoFit
+refused:
+End Function
+
 ' The fields are the file, where its sheets go, the mark for its record, and the names of those to hide.
-Private Sub BringIn(ByRef fields As Variant)
-    Dim destination As Workbook, sheet As Worksheet, first As String, n As Long
+' `how` says whether they are added, replace a report, or give only their scores.
+Private Sub BringIn(ByRef fields As Variant, ByRef how As Variant)
+    Dim destination As Workbook, sheet As Worksheet, first As String, obstacle As String, n As Long
+    Dim earlier As New ReportSheets, arrived As New ReportSheets, replaces As Boolean
     renderedPath = fields(1)
+    If how(0) = "replace" And TakesSheets() Then
+        earlier.Find home, how(1)
+        replaces = earlier.Confirmed("replace")
+    End If
     Application.ScreenUpdating = False
     Application.EnableEvents = False
     Application.DisplayAlerts = False
     Set rendered = Workbooks.Open(renderedPath, 0, True)
+    If how(0) = "beside" Then
+        obstacle = PutBeside(how)
+        If Len(obstacle) = 0 Then
+            rendered.Close False
+            Set rendered = Nothing
+            Tell how(4)
+            Exit Sub
+        End If
+    End If
+    If replaces Then earlier.SetAside
     first = rendered.Worksheets(1).Name
     ' All at once, so that links and formulas between the sheets stay among them.
     If fields(2) = "here" And StillTakes(rendered) Then
@@ -324,6 +368,17 @@ Private Sub BringIn(ByRef fields As Variant)
         If Reader.IsRecord(sheet) Then sheet.Range("B1").Value = fields(3)
         sheet.Visible = xlSheetHidden
     Next n
+    If replaces And destination Is home Then earlier.Remove
+    If Len(fields(3)) > 0 Then
+        arrived.Find destination, Reader.IdOf(destination.Worksheets(first))
+        arrived.Seal
+    End If
+    If Len(obstacle) > 0 Then Tell "The scores are on new sheets, and not beside the table, because " & obstacle & "."
+End Sub
+
+Private Sub Tell(ByVal news As String)
+    RestoreSettings
+    If Not unattended Then MsgBox news, vbInformation, "Sheetminer"
 End Sub
 
 Private Sub TidyUp()

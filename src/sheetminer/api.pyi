@@ -225,7 +225,7 @@ def sales(data: Data, *, date: _Str = ..., amount: _Str = ..., customer: _Str = 
         **reading: Unpack[_Reading]) -> Result:
     """Report sales for the year and the month to date, what sells, and a dashboard with drop-down cells."""
 def score(data: Data, *, model: Any, formulas: _Flag = ..., keep: _Flag = ..., cutoff: _Num = ...,
-        reasons: _Num = ..., approve_from: _Num = ..., event_rate: _Num = ...,
+        reasons: _Num = ..., approve_from: _Num = ..., event_rate: _Num = ..., renamed: Any = ...,
         **reading: Unpack[_Reading]) -> Result:
     """Apply a stored model, or a cluster, PCA, clean or transform report, to new rows."""
 def scorecard(data: Data, *, target: _Str, inputs: _Strs = ..., exclude: _Strs = ..., task: _Str = ...,

@@ -14,7 +14,7 @@ from pyopenvba.interpreter import VBARuntimeError
 import sheetminer as sm
 from sheetminer.excel import edition, endpoint, mac, mac_server, places
 from sheetminer.excel.endpoint import respond
-from sheetminer.excel.ribbon import steps
+from sheetminer.excel.ribbon import delivery
 from sheetminer.excel.ribbon.source import Source
 from sheetminer.registry import FUNCTIONS
 from tests.models.test_pmml import LOGISTIC, ROWS, document
@@ -236,7 +236,7 @@ def test_a_workbook_that_cannot_take_sheets_gets_a_new_one_that_can_be_run_again
 
 
 def test_a_fault_of_ours_is_a_sentence_with_its_traceback_in_the_log(excel, monkeypatch):
-    monkeypatch.setattr(steps, "write_workbook", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(delivery, "write_workbook", lambda *_, **__: 1 / 0)
     excel.click(VIF, {}, cancel)
     assert excel.shown[1].problem.startswith("Sheetminer met a fault of its own (ZeroDivisionError).")
     assert "Traceback" in places.log_file().read_text()

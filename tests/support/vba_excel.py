@@ -95,6 +95,7 @@ _arrivals = itertools.count(1)
 _only_itself_in_a_cell("CurrentArray")
 _only_itself_in_a_cell("CurrentRegion")
 
+_add(_model.Range, "AutoFit", lambda cells: EMPTY)
 _add(_model.Sheets, "Copy", _copy_sheets, ("Before", "After"))
 _add(
     _model.Workbook, "FileFormat", lambda book: VBAInt(_FILE_FORMATS.get(Path(book.name).suffix, 51), "Long")

@@ -181,6 +181,16 @@ class Names(Kind):
 
 
 @dataclass(frozen=True)
+class Sheets(Names):
+    """Of the data's own workbook."""
+
+
+@dataclass(frozen=True)
+class TheirColumns(Names):
+    """Of the analysis's second table."""
+
+
+@dataclass(frozen=True)
 class PerColumn(Kind):
     """A text for each of some columns: a dict, or `Age=18,30,65; Income=50` as text."""
 

@@ -28,6 +28,11 @@ def respond(built: str, topic: str, request: Any) -> Any:
         check_edition(built)
         if topic == "ribbon":
             return ribbon().next_step(*request)
+        if topic in ("seal", "removal", "fingerprint"):
+            from sheetminer.excel.ribbon import removal
+
+            asked = {"seal": removal.seal, "fingerprint": removal.fingerprint}
+            return asked[topic](request) if topic in asked else removal.question(*request)
         from sheetminer.excel.worksheet.on_sheet import calculate
 
         return calculate(*request)

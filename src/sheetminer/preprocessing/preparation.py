@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sheetminer.core.kinds import kind_of
 from sheetminer.core.readings import Reading, Readings, unpack_readings
 from sheetminer.data.dataset import Dataset
-from sheetminer.preprocessing.step import Step
+from sheetminer.preprocessing.step import Step, steps_behind
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,10 @@ class Preparation:
     analysis: str
     steps: list[Step]
     readings: Readings
+
+    @property
+    def raw_columns(self) -> list[str]:
+        return steps_behind([name for step in self.steps for name in step.makes], self.steps)[1]
 
 
 def raw_readings(data: Dataset, columns: Collection[str], steps: Sequence[Step]) -> dict[str, Reading]:

@@ -22,7 +22,9 @@ from sheetminer.core.words import count, percent, quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.preprocessing.levels import level_codes
 
-_RATE = Share("Cost rate", "Cost as a share of the amount, for lines that have no other.", most=3)
+_RATE = Share(
+    "Cost rate", "Cost as a share of the amount, for lines that have no other.", most=3, advanced=True
+)
 _AMOUNTS = ("revenue", "returns", "net_revenue", "cost", "margin", "sales_a_day", "margin_a_day")
 _AMOUNTS_OVER_TIME = ("period_before", "last_period", "change", "predicted_value", "predicted_margin")
 FORMATS = dict.fromkeys((*_AMOUNTS, *_AMOUNTS_OVER_TIME), MONEY)
@@ -33,10 +35,15 @@ FORMATS |= {"margin_rate": PERCENT, "chance_of_returning": PERCENT, "customer": 
 class CostOptions(Options):
     cost_rates: Annotated[
         str | None,
-        Text("Cost rates", "Cost as a share of the amount, by category or department: Food=70%, Home=55%."),
+        Text(
+            "Cost rates",
+            "Cost as a share of the amount, by category or department: Food=70%, Home=55%.",
+            advanced=True,
+        ),
     ] = None
     rate_table: Annotated[
-        Dataset | None, SecondTable("Table of cost rates", "Or a table of each category and its cost rate.")
+        Dataset | None,
+        SecondTable("Table of cost rates", "Or a table of each category and its cost rate.", advanced=True),
     ] = None
     cost_rate: Annotated[float | None, _RATE] = None
     cost: Annotated[

@@ -13,7 +13,7 @@ from sheetminer.core.blocks import PERCENT, PLAIN, Sheet, Table
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, kind_of, label
 from sheetminer.core.notices import as_notice
-from sheetminer.core.options import Choice, Columns, Names, SecondTable, split_list
+from sheetminer.core.options import Choice, Columns, SecondTable, TheirColumns, split_list
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, percent, quoted
 from sheetminer.data.dataset import ROW, Dataset
@@ -37,11 +37,14 @@ def join(
         list[str] | None, Columns("Match on", "The key columns. By default the one that both tables have.")
     ] = None,
     right_on: Annotated[
-        list[str] | None, Names("Their keys", "The lookup table's names for those keys, if they differ.")
+        list[str] | None,
+        TheirColumns("Their keys", "The lookup table's names for those keys, if they differ."),
     ] = None,
     columns: Annotated[
         list[str] | None,
-        Names("Columns to add", "The lookup table's columns to bring over. By default all.", advanced=True),
+        TheirColumns(
+            "Columns to add", "The lookup table's columns to bring over. By default all.", advanced=True
+        ),
     ] = None,
     how: Annotated[
         str,

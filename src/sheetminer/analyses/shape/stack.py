@@ -13,7 +13,7 @@ from sheetminer.core.blocks import PLAIN, Block, Chart, Series, Sheet, Table
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, kind_of
 from sheetminer.core.notices import as_notice
-from sheetminer.core.options import Choice, Names, split_list
+from sheetminer.core.options import Choice, Sheets, split_list
 from sheetminer.core.provenance import Provenance
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, quoted
@@ -32,7 +32,7 @@ def stack(
     *,
     sheets: Annotated[
         list[str] | None,
-        Names(
+        Sheets(
             "Sheets",
             "The sheets or files to use, with * for any text, as in 2026*. By default those that are alike.",
         ),

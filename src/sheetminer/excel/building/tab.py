@@ -48,6 +48,10 @@ def _add_group(tab: Element, group: Group, members: list[Declaration]) -> None:
     if group is Group.SCORE:
         tip = "Repeat the report that you are looking at, with its settings, on its data as it is now."
         _button(element, "again", "", "Run Again", "Refresh", tip)
+        tip = "Run Again, with the new report in place of the one that you are looking at. It asks first."
+        _button(element, "replace", "", "Update Report", "RefreshAll", tip)
+        tip = "Delete all the sheets of the report that you are looking at. It asks first."
+        _button(element, "remove", "", "Remove Report", "SheetDelete", tip)
         stop = _button(element, "stop", "", "Stop", "CancelRequest", "Stop the analysis that is running.")
         stop.set("getEnabled", "SheetminerShown")
 

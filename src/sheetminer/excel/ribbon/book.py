@@ -71,7 +71,7 @@ class Book:
         found = []
         for _, _, record, mark in self.sheets:
             if record and len(cells := [row[0] for row in record]) > 2:
-                report_id = str(cells[2]).removeprefix("sha256 ")[:8]
+                report_id = _id_of(cells)
                 place = stamps.index(report_id) if report_id in stamps else 0
                 found.append(((_turn(mark), place), report_id, cells))
         records: dict[str, list[Any]] = {}
@@ -100,6 +100,14 @@ class Book:
         shown = ((name, stamp) for name, stamp, *_ in self.sheets if not is_hidden_stamp(stamp))
         return [name for name, stamp in shown if report_id and stamped_id([stamp]) == report_id]
 
+    def sheets_besides(self, report_id: str) -> list[str]:
+        """All but that report's, whose hidden sheets and record go with it."""
+        return [
+            name
+            for name, stamp, record, _ in self.sheets
+            if report_id != (_id_of([row[0] for row in record]) if record else stamped_id([stamp]))
+        ]
+
     @cached_property
     def workspace(self) -> Workspace:
         """With the reports that can be read and still have a sheet."""
@@ -122,6 +130,10 @@ class Book:
         renamed = [name for name in own if name not in report.sheets]
         kept = [name for name in own if name in report.data_sheets]
         return (kept or renamed[-1:] or [None])[0] if report.data_sheets else None  # type: ignore[list-item]
+
+
+def _id_of(record: Sequence[Any]) -> str:
+    return "".join(map(str, record[2:3])).removeprefix("sha256 ")[:8]
 
 
 def _turn(mark: str) -> int:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sheetminer.core.chain import Chain, Link
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.options import SecondTable, StoredModel
+from sheetminer.core.options import SecondTable, Sheets, StoredModel, TheirColumns
 from sheetminer.core.parameters import Option
 from sheetminer.core.readings import Readings
 from sheetminer.core.words import printable
@@ -18,6 +18,7 @@ from sheetminer.engine.changes import roles, takes_several, with_branches
 from sheetminer.engine.loading import Data, of_parts, open_value, readings_for
 from sheetminer.excel.ribbon.answers import answer_of, key_of, value_of
 from sheetminer.excel.ribbon.book import Book, LiveRange
+from sheetminer.excel.ribbon.replies import FIELD
 from sheetminer.excel.ribbon.tables import READING, placed, read_sheets, read_table
 from sheetminer.io.workbooks.xlminer import output_sheet, pmml_on
 from sheetminer.service.forms import UNSET, Field, Report, Workspace, form
@@ -81,6 +82,31 @@ class Click:
             for link in with_branches(self.again)
             for name in link.unrecorded
         )
+
+    def form(
+        self, options: Sequence[Option], frame: pd.DataFrame, recorded: Mapping[str, Any] = {}
+    ) -> list[Field]:
+        """With the workbook's sheets, and the chosen second table's columns, to pick from."""
+
+        def listed(field: Field) -> Field:
+            if isinstance(field.option.kind, Sheets):
+                # An earlier choice may be a pattern, such as 2026*.
+                chosen = field.value or self.answers.get(key_of(field), "").split(FIELD)
+                sheets = [*(one.sheet for one in self.sheets or ()), *filter(None, chosen)]
+                return replace(field, control="many", items={name: name for name in sheets})
+            if isinstance(field.option.kind, TheirColumns):
+                # A list of ticks would lose the order of several keys, which can be typed.
+                return replace(field, control="open", items=dict.fromkeys(self._their_columns))
+            return field
+
+        return list(map(listed, form(options, frame, self.workspace, recorded)))
+
+    @cached_property
+    def _their_columns(self) -> list[str]:
+        for key, cells in self.second_tables.items():
+            with suppress(SheetminerError):  # OK will say what is wrong with it.
+                return list(read_table(cells, self.book, {}, whole_sheet="!" not in self.answers[key]))
+        return []
 
     def values(self, fields: Sequence[Field]) -> dict[str, Any]:
         """The options that the answers stand for."""

@@ -18,22 +18,28 @@ class Choices:
     """It names those that are folded away, which would otherwise act unseen."""
 
 
-def last_choices(tool: Tool, click: Click) -> Choices | None:
+def earlier_report(tool: Tool, click: Click) -> Manifest | None:
+    """The one that is being run again, or else this tool's latest on the same table."""
+    if click.again:
+        return click.book.report(click.book.active_stamp)
     if click.table is None or click.takes_several(tool):
         return None
     here = _corner(source_of(click.table, click.book, {}))
     for report in reversed(list(click.book.workspace.reports.values())):
-        if not isinstance(report, Manifest) or report.analysis != tool.declaration.name:
-            continue
-        source = Source.parse(report.source)
-        if source and _corner(source) == here and tool.task in ("", report.options.get(TASK)):
-            given = report.chain.links[-1].options
-            asked = [one for one in tool.options if one.kind.recorded and one.name in given]
-            folded = [one.kind.label for one in asked if one.kind.advanced and given[one.name] != one.default]
-            remark = "It starts from your last choices"
-            remark += f", with {listing(folded)} under More options." if folded else "."
-            return Choices({one.name: given[one.name] for one in asked}, remark)
+        if isinstance(report, Manifest) and report.analysis == tool.declaration.name:
+            source = Source.parse(report.source)
+            if source and _corner(source) == here and tool.task in ("", report.options.get(TASK)):
+                return report
     return None
+
+
+def last_choices(tool: Tool, report: Manifest) -> Choices:
+    given = report.chain.links[-1].options
+    asked = [one for one in tool.options if one.kind.recorded and one.name in given]
+    folded = [one.kind.label for one in asked if one.kind.advanced and given[one.name] != one.default]
+    remark = "It starts from your last choices"
+    remark += f", with {listing(folded)} under More options." if folded else "."
+    return Choices({one.name: given[one.name] for one in asked}, remark)
 
 
 def _corner(source: Source) -> tuple[str, str, str]:

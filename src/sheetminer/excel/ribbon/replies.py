@@ -25,9 +25,16 @@ def read(book: str, sheet: str, address: str, how: str) -> str:
     return encode([["read", book, sheet, address, how]])
 
 
-def sheets(path: Path, here: bool, mark: str, hidden: Sequence[str] = ()) -> str:
-    """Copies the file's sheets into the user's workbook or a new one, marks its record, and deletes it."""
-    return encode([["sheets", path, "here" if here else "new", mark, *hidden]])
+def sheets(path: Path, here: bool, mark: str, hidden: Sequence[str] = (), then: Sequence[object] = ()) -> str:
+    """Copies the file's sheets into the user's workbook or a new one, marks its record, and deletes it.
+
+    `then` may name a report that they replace, or cells that go beside the table in their stead.
+    """
+    return encode([["sheets", path, "here" if here else "new", mark, *hidden], then or ["add"]])
+
+
+def remove(report_id: str) -> str:
+    return encode([["remove", report_id]])
 
 
 def gather(sheets: Sequence[str]) -> str:

@@ -1,39 +1,37 @@
 """Decides the next step of a click on the ribbon, and puts the work to the service."""
 
-import os
-import tempfile
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
 
 from sheetminer.core.area import address
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.manifest import stamped_id
-from sheetminer.core.options import Column, Columns
+from sheetminer.core.manifest import Manifest, stamped_id
+from sheetminer.core.options import Column, Columns, TheirColumns
 from sheetminer.core.provenance import Provenance
 from sheetminer.core.words import count, listing
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.recipe import title_of
 from sheetminer.engine.replay import why_not_replayed
 from sheetminer.excel.log import explain
-from sheetminer.excel.places import report_drafts
-from sheetminer.excel.ribbon import replies
+from sheetminer.excel.ribbon import delivery, replies
 from sheetminer.excel.ribbon.book import Book, LiveRange
 from sheetminer.excel.ribbon.click import Click
+from sheetminer.excel.ribbon.delivery import REPLACING, deliver, placing_options
 from sheetminer.excel.ribbon.dialog import describe_dialog
 from sheetminer.excel.ribbon.help import write_functions, write_sample
-from sheetminer.excel.ribbon.remembered import last_choices
+from sheetminer.excel.ribbon.remembered import earlier_report, last_choices
 from sheetminer.excel.ribbon.source import Source
 from sheetminer.excel.ribbon.tables import MASTHEAD_ROWS, READING, header_row, source_of
-from sheetminer.report.workbook import write_workbook
-from sheetminer.service.forms import UNSET, asking, form
-from sheetminer.service.jobs import Request, run, table_for
+from sheetminer.service.forms import UNSET, asking
+from sheetminer.service.jobs import table_for
 from sheetminer.service.prefill import can_prefill, changed, prefilled, require_an_input
 from sheetminer.service.tools import TASK, Tool
 
+_SCORES = re.compile(r"Scores( \(?\d+\)?)?$")
 _AGAIN = "again "
 """Before a tool's name: its dialog is for the last link of the report that the user is looking at."""
 
@@ -48,9 +46,9 @@ class Ribbon:
         self, action: str, token: str, book: Any, table: Any, answers: Any, seconds: Any, sheets: Any = None
     ) -> str:
         if action == "sample":
-            return _deliver(lambda out: write_sample(token, out), here=False)
+            return deliver(lambda out: write_sample(token, out), here=False)
         if action == "functions":
-            return _deliver(write_functions, here=False)
+            return deliver(write_functions, here=False)
         if not book:
             return replies.say("Open a workbook first, or press Enable Editing if it is in Protected View.")
         chosen_by, facts = table
@@ -67,33 +65,39 @@ class Ribbon:
 
 
 def _step(action: str, token: str, click: Click) -> str:
-    if action == "again":
-        return _again(click)
-    tool, report = (
+    if action in ("again", "replace"):
+        return _again(click, {REPLACING: "yes"} if action == "replace" else {})
+    if action == "remove":
+        return _remove(click.book)
+    tool, repeated = (
         Tool.named(token.removeprefix(_AGAIN)),
         click.book.report(click.book.active_stamp) if token.startswith(_AGAIN) else None,
     )
-    if report:
-        click = replace(click, again=report.chain.links)
+    if repeated:
+        click = replace(click, again=repeated.chain.links)
     if click.sheets is None and (wanted := click.sheets_wanted(tool)):
         return replies.gather(wanted)
     if action != "run":
-        return (None if click.takes_several(tool) else _better_table(click)) or _dialog(tool, click)
+        return (None if click.takes_several(tool) else _better_table(tool, click)) or _dialog(tool, click)
     try:
         request = click.request(tool)
-        own = form(
-            [one for one in click.options(tool) if one in tool.options],
-            table_for(request).frame,
-            click.workspace,
+        own = click.form(
+            [one for one in click.options(tool) if one in tool.options], table_for(request).frame
         )
         require_an_input(values := click.values(own), click.receipts)
         options = {**request.options, **tool.settled, **changed(values, click.receipts)}
-        return _report(replace(request, options=options), click.book)
+        return delivery.report(replace(request, options=options), click, earlier_report(tool, click))
     except Exception as error:
         return _dialog(tool, click, error)
 
 
-def _better_table(click: Click) -> str | None:
+def _remove(book: Book) -> str:
+    if not (report_id := stamped_id([book.active_stamp])):
+        return replies.say("Go to any sheet of a Sheetminer report, and press Remove Report there.")
+    return replies.remove(report_id)
+
+
+def _better_table(tool: Tool, click: Click) -> str | None:
     """On a report's sheet, a button means that report's data, or else the data that it was made from."""
     table, book, how = click.table, click.book, click.chosen_by
     if table is None or how not in ("click", "selection", "masthead") or table.book != book.name:
@@ -101,6 +105,8 @@ def _better_table(click: Click) -> str | None:
     report = book.report_of(table)
     if report is None:
         return None
+    if (how == "click" or len(table.values) < 2) and (scores := _scores_sheet(tool, book, report)):
+        return replies.read(book.name, scores, "", "report")
     top = header_row(table, report)
     if how == "masthead":
         column = next((at for at, cell in enumerate(table.values[top or 0], 1) if cell is not None), 1)
@@ -118,6 +124,13 @@ def _better_table(click: Click) -> str | None:
         return replies.read(book.name, data_sheet, f"1:{MASTHEAD_ROWS}", "masthead")
     source = Source.parse(report.source)
     return _read(source, book) if source else None
+
+
+def _scores_sheet(tool: Tool, book: Book, report: Manifest | None) -> str | None:
+    """For a tool that judges predictions, the sheet that holds those of a model's report."""
+    if not (report and report.model and any(one.name == "actual" for one in tool.options)):
+        return None
+    return next((name for name in book.sheets_of(report.id) if _SCORES.search(name)), None)
 
 
 def _read(source: Source, book: Book) -> str:
@@ -148,12 +161,21 @@ def _dialog(
     if click.takes_several(tool):
         found = f"Data: the sheets {listing(one.sheet for one in click.sheets or ())}"
         remarks = remarks if len(frame) else "Those with the same columns are used."
-    if not (recorded or click.answers or click.again) and (last := last_choices(tool, click)):
+    earlier, judged = earlier_report(tool, click), click.table and click.book.report_of(click.table)
+    if not (recorded or click.answers) and judged and _scores_sheet(tool, click.book, judged):
+        score = "probability" if "probability" in frame else "predicted"
+        recorded = {"actual": "actual", "score": score, "event": judged.options.get("event")}
+    elif not (recorded or click.answers or click.again) and earlier:
+        last = last_choices(tool, earlier)
         recorded, remarks = last.options, f"{last.remark} {remarks}"
     fault = problem if isinstance(problem, SheetminerError | None) else SheetminerError(explain(problem))
-    fields = form([*click.options(tool), *READING], frame, click.workspace, recorded)
-    if follows := data is not None and can_prefill(tool):
+    options = [*click.options(tool), *placing_options(tool, click.book, earlier), *READING]
+    fields = click.form(options, frame, recorded)
+    if data is not None and can_prefill(tool):
         fields = prefilled(fields, tool, data, click.given(fields))
+    follows = data is not None and (
+        can_prefill(tool) or any(isinstance(one.kind, TheirColumns) for one in options)
+    )
     token = f"{_AGAIN}{tool}" if click.again else str(tool)
     return describe_dialog(
         token, tool, asking(fields, fault), click.answers, (found, remarks), fault, follows
@@ -170,7 +192,7 @@ def _named_columns(tool: Tool, answers: Mapping[str, str], recorded: Mapping[str
     return [name for name in dict.fromkeys(named) if name not in ("", UNSET)]
 
 
-def _again(click: Click) -> str:
+def _again(click: Click, placing: Mapping[str, str]) -> str:
     book, problem = click.book, None
     report = book.report(book.active_stamp)
     if report is None:
@@ -189,7 +211,7 @@ def _again(click: Click) -> str:
         )
     given = report.chain.reading
     reading = {one.name: str(given[one.name]) for one in READING if isinstance(given.get(one.name), str)}
-    click = replace(click, answers=source.reading if source else reading, again=links)
+    click = replace(click, answers={**(source.reading if source else reading), **placing}, again=links)
     if source and not click.chosen_by:
         return _read(source, book)
     if click.sheets is None and (wanted := click.sheets_wanted(tool)):
@@ -203,28 +225,7 @@ def _again(click: Click) -> str:
     )
     if at_hand and not (asks or problem):
         try:
-            return _report(click.request(tool), book)
+            return delivery.report(click.request(tool), click, report)
         except Exception as error:
             return _dialog(tool, click, error, recorded)
     return _dialog(tool, click, problem, recorded)
-
-
-def _report(request: Request, book: Book) -> str:
-    result, beside = run(request), book.sheet_names if book.takes_sheets else []
-    return _deliver(
-        lambda out: write_workbook([result], out, beside=beside, dates_1904=book.dates_1904 and bool(beside)),
-        here=book.takes_sheets,
-        mark=book.next_mark,
-    )
-
-
-def _deliver(write: Callable[[IO[bytes]], Sequence[str] | None], here: bool, mark: str = "") -> str:
-    folder, prefix = report_drafts(os.getpid())
-    handle, name = tempfile.mkstemp(".xlsx", prefix, folder)
-    try:
-        with os.fdopen(handle, "wb") as out:
-            hidden = write(out)
-    except BaseException:
-        Path(name).unlink()
-        raise
-    return replies.sheets(Path(name), here, mark, hidden or ())

@@ -13,7 +13,8 @@ _OPTION = re.compile(r"`(\w+)`")
 @contextmanager
 def opened() -> Iterator[list[str]]:
     """A new account, which takes whatever is told until the block ends."""
-    token = _account.set(told := [])
+    told: list[str] = []
+    token = _account.set(told)
     try:
         yield told
     finally:

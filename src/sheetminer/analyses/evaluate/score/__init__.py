@@ -6,6 +6,7 @@ import numpy as np
 
 from sheetminer.analyses.evaluate.score.decisions import decision_columns, decision_summary
 from sheetminer.analyses.evaluate.score.prepared_rows import prepared_rows
+from sheetminer.analyses.evaluate.score.renamed import asking_which, under_trained_names
 from sheetminer.analyses.shared.profile import histogram_chart, histogram_frame
 from sheetminer.analyses.shared.scoring.live_scores import live_sheets
 from sheetminer.analyses.shared.scoring.new_rows import EventRate, summed_up, unlike_training, unproven
@@ -13,7 +14,7 @@ from sheetminer.analyses.shared.scoring.scores import encoded_rows, scores_table
 from sheetminer.core.blocks import Block, Sheet
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.notices import Code, Notice
-from sheetminer.core.options import Flag, Number, Share, StoredModel, WholeNumber
+from sheetminer.core.options import Flag, Number, PerColumn, Share, StoredModel, WholeNumber
 from sheetminer.core.result import Result
 from sheetminer.core.words import count, listing, number, percent
 from sheetminer.data.dataset import Dataset
@@ -77,19 +78,28 @@ def score(
         ),
     ] = None,
     event_rate: EventRate = None,
+    renamed: Annotated[
+        dict[str, str] | None,
+        PerColumn(
+            "Renamed columns", "The model's name for a column, as in Annual income=Income.", advanced=True
+        ),
+    ] = None,
 ) -> Result:
     """Apply a stored model, or a cluster, PCA, clean or transform report, to new rows.
 
     Columns are matched by name, whatever their order, case or spaces. A CSV or Parquet file of any
     length is scored a piece at a time when the output is .csv or .parquet too.
     """
+    renamed, needed = renamed or {}, model.raw_columns
+    data = under_trained_names(data, renamed, needed, model.readings)
     if isinstance(model, Preparation):
         _refuse(
             "is for a model's report",
             {"formulas": formulas or None, "cutoff": cutoff, "event_rate": event_rate}
             | {"reasons": reasons or None, "approve_from": approve_from},
         )
-        return prepared_rows(data, model, keep)
+        with asking_which(data, renamed, needed, ""):
+            return prepared_rows(data, model, keep)
     if formulas:
         _refuse("does not go with `formulas`", {"reasons": reasons or None, "approve_from": approve_from})
     if not isinstance(model.predictor, PointsTable):
@@ -101,7 +111,8 @@ def score(
     data, model = summed_up(data, model), model.at_rate(event_rate)
     cutoff = model.cutoff if cutoff is None else cutoff
     keep = not data.identifiers if keep is None else keep
-    x = encoded_rows(data, model)
+    with asking_which(data, renamed, needed, model.target.name):
+        x = encoded_rows(data, model)
     predictions = model.predict(x)
     kept = list(data.frame) if keep and not formulas else None
     columns = model.score_columns(x, predictions, cutoff) | rank_columns(model.headline(predictions))
