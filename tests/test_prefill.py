@@ -130,3 +130,9 @@ def test_a_campaign_lists_its_models_classes_and_asks_which_is_worth_the_money()
     asked = fields_of("campaign", table, model=sm.logistic(table, target="Status"))["event"]
     assert (asked.value, sorted(list(asked.items)[1:])) == (None, ["Gold", "Silver"]) and asked.question
     assert fields_of("campaign", BANK, model=sm.logistic(BANK, target="Online"))["event"].value == "yes"
+
+
+def test_the_labels_of_a_column_that_was_found_are_listed():
+    rows = pd.DataFrame({"Tenure": np.arange(40.0) % 9 + 1, "Churned": ["Yes", "No"] * 20})
+    event = fields_of("survival", rows)["event"]
+    assert (event.value, {*event.items.values()}) == ("Yes", {None, "Yes", "No"})

@@ -131,3 +131,13 @@ def test_probabilities_that_are_worse_than_a_constant_lead_the_findings(name):
     held = result.tables["scores"].query("partition == 'validation'")
     assert log_loss(held["actual"], held["probability"]) > np.log(2) + 0.02
     assert "worse than a constant" in result.findings[0]
+
+
+def test_a_ranking_is_not_advised_where_only_other_classes_are_told_apart():
+    random = np.random.default_rng(0)
+    x = np.tile(random.normal(size=100), 5)
+    # Each x has the rare class in one row of five, so x says nothing of it.
+    rows = pd.DataFrame({"x": x, "y": np.where(np.arange(500) < 100, "rare", np.where(x > 0, "high", "low"))})
+    model = sm.logistic(rows, target="y", find_groups=False)
+    assert "but not y = rare" in model.findings[0]
+    assert "unproven_model" in [one.code for one in sm.score(rows, model=model).notices]

@@ -379,3 +379,28 @@ def test_those_still_here_are_counted_up_to_the_last_day_that_is_known_to_have_p
     rows = rows.assign(**{"Last login": pd.Timestamp("2025-06-01"), "Renewal": pd.Timestamp("2026-01-01")})
     found, right = (sm.survival(rows, start="Joined", end="Left", as_of=day) for day in (None, "2025-06-01"))
     assert found.tables["curve"].equals(right.tables["curve"])
+
+
+def test_a_second_version_of_the_amount_is_asked_about_whatever_its_name_but_a_unit_price_is_not():
+    random = np.random.default_rng(0)
+    units, price = random.choice([1, 1, 2, 3], 200), random.uniform(5, 50, 200).round(2)
+    lines = pd.DataFrame({"Date": pd.date_range("2026-01-01", periods=200), "Price": price})
+    lines["Total Price"] = units * price
+    sm.sales(lines)
+    lines["Price after discount"] = lines["Total Price"] * random.choice([1, 1, 0.9], 200)
+    with pytest.raises(sm.SheetminerError) as question:
+        sm.sales(lines)
+    assert question.value.choices == ["Total Price", "Price after discount"]
+
+
+def test_a_flag_called_cens_is_asked_about():
+    rows = pd.DataFrame({"Months": np.arange(40.0) % 9 + 1, "cens": [0, 1] * 20})
+    with pytest.raises(sm.SheetminerError) as question:
+        sm.survival(rows, duration="Months")
+    assert (question.value.option, question.value.choices) == ("event", ["0", "1"])
+
+
+def test_in_a_row_for_each_year_the_name_of_a_person_heads_a_count():
+    rows = pd.DataFrame({"年度": range(2010, 2022), "学生会員": 2_000 + np.arange(12) ** 2 * 7})
+    found = sm.summarise(rows, by="年度", values="学生会員").tables["rows"]
+    assert found.iloc[:, -1].tolist() == rows["学生会員"].tolist()

@@ -136,5 +136,5 @@ def find_class(wanted: object, classes: Sequence[Any], column: str) -> int:
 def describe_event(column: str, event: Any, share: float) -> str:
     """The sentence that opens every two-class report."""
     sentence = f"The event is {column} = {label(event)}, which is {percent(share)} of the rows."
-    warning = " That is the majority: if the other class is the one you are looking for, set `event`."
+    warning = " That is the majority, so check that it is the `event` that you are looking for."
     return sentence + warning if share > 0.5 else sentence

@@ -162,9 +162,11 @@ def plain_control(labels: Sequence[str]) -> int | None:
 def means_leaving(value: object, column: str) -> bool | None:
     """Whether a row with that value has left, or None if its words do not say.
 
-    Yes means that it has, unless the column is called Active or the like.
+    Yes means that it has, unless the column is called Active or the like. Censor is coded both ways.
     """
     if means_yes(value) or means_no(value):
+        if name_of(column).has("censoring"):
+            return None
         return means_yes(value) == (_names_leaving(column) is not False)
     return _names_leaving(label(value))
 

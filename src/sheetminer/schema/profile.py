@@ -28,6 +28,8 @@ class Profile:
     """The rows in order of time, if the table has a row for each date."""
     neighbours: int = 0
     """How many other columns the table has."""
+    is_of_periods: Callable[[], bool] = lambda: False
+    """Whether the table has a row for each of a run of days, months or years."""
 
     @cached_property
     def name(self) -> Name:

@@ -44,6 +44,8 @@ def _is_labelled(one: Profile) -> bool:
         return True
     if name.fits(f"{_THINGS} number|id", "shared|department id", *_GROUPINGS):
         return True
+    if name.fits("territory") and one.distinct > 2:
+        return True
     # School may be which one, or for how many years.
     if name.fits("subject"):
         return one.distinct > _FEW_LEVELS and not one.has_a_usual_value
@@ -51,9 +53,16 @@ def _is_labelled(one: Profile) -> bool:
     if name.fits("order") and one.distinct > _FEW_LEVELS and one.is_bunched:
         return False
     # On its own such a word may head a count or a yes and no, as Member does.
-    return name.fits("customer|person|order|item|store") and (
-        one.is_near_unique or one.distinct > _FEW_LEVELS
+    return (
+        name.fits("customer|person|order|item|store")
+        and (one.is_near_unique or one.distinct > _FEW_LEVELS)
+        and not _counts_by_period(one)
     )
+
+
+def _counts_by_period(one: Profile) -> bool:
+    """In a row for each year, Members says how many, unless the numbers only count the rows."""
+    return not one.counts_up and one.is_of_periods()
 
 
 def _dates(one: Profile) -> Meaning | None:
@@ -122,10 +131,11 @@ def _parts_of_a_date(one: Profile) -> Meaning | None:
 
 def _named_ids(one: Profile) -> Meaning | None:
     name = one.name
-    named = (
-        name.ends_with("number", "row") or name.fits("|".join(_WHO)) or (one.is_whole and _is_labelled(one))
-    )
-    if named and one.is_whole and one.is_near_unique:
+    if not (
+        one.is_whole and (name.ends_with("number", "row") or name.fits("|".join(_WHO)) or _is_labelled(one))
+    ):
+        return None
+    if one.is_near_unique and (_is_labelled(one) or not _counts_by_period(one)):
         why = "Its name says so, and each row has its own number."
         return Meaning(one.kind, Role.ID, why, identifies=True, in_doubt=not _is_labelled(one))
     return None

@@ -15,10 +15,11 @@ from sheetminer.core.parameters import Option
 from sheetminer.core.words import listing
 from sheetminer.schema import rules
 from sheetminer.schema.meaning import MEASURES, Meaning, Role
-from sheetminer.schema.parts import PARTS
+from sheetminer.schema.parts import CALENDAR, PARTS
 from sheetminer.schema.profile import Profile
 from sheetminer.schema.words import name_of
 
+_FEW_ROWS, _EVEN = 4, 1.15  # Months differ in length by a tenth.
 _PLAYED_BY = {
     "date": Role.TIME,
     "time": Role.TIME,
@@ -45,7 +46,12 @@ class Schema:
         """That of the table's own column of that name and kind. One that was made later is judged now."""
         name = str(column.name)
         if name not in self._meanings and name in self._frame:
-            own = Profile(self._frame[name], lambda: self._in_time, self._frame.shape[1] - 1)
+            own = Profile(
+                self._frame[name],
+                lambda: self._in_time,
+                self._frame.shape[1] - 1,
+                lambda: self._is_of_periods,
+            )
             role = self.given.get(name)
             self._meanings[name] = rules.as_given(own, role) if role else rules.judged(own)
         if (found := self._meanings.get(name)) and found.kind is kind_of(column):
@@ -56,6 +62,16 @@ class Schema:
     def _in_time(self) -> Ints | None:
         dates = (self._frame[name] for name, dtype in self._frame.dtypes.items() if dtype.kind == "M")
         return next((np.argsort(one.to_numpy()) for one in dates if one.is_unique), None)
+
+    @cached_property
+    def _is_of_periods(self) -> bool:
+        for name, column in self._frame.items():
+            is_year = column.dtype.kind in "if" and name_of(str(name)).fits(CALENDAR["year"][0])
+            if (is_year or column.dtype.kind == "M") and len(column) > _FEW_ROWS and column.is_unique:
+                steps = column.sort_values().diff()
+                if steps.max() <= _EVEN * steps.min():
+                    return True
+        return False
 
     def playing(self, part: str, among: Iterable[str]) -> list[str]:
         """The columns that best suit a part, such as the customer: by the user's word, or else by name."""

@@ -56,6 +56,9 @@ def prefilled(fields: Sequence[Field], tool: Tool, data: Dataset, given: Mapping
     }
     given, values = {**given, **stale}, values | stale
     preview = _preview(tool, data, values)
+    # A column that the run would find for itself has labels too.
+    found = {name: value for name, value in preview.values.items() if values.get(name) is None}
+    fields = [_with_labels(one, data, values | found) for one in fields]
     reasons = _reasons(preview, tool, data, values)
 
     def filled(one: Field) -> Field:
@@ -72,9 +75,9 @@ def prefilled(fields: Sequence[Field], tool: Tool, data: Dataset, given: Mapping
             one = replace(one, value=None, is_prefilled=True, question=str(preview.question))
             return asking([one], preview.question)[0]
         # What a list cannot show, such as the label of a column that is not chosen yet, is left unsaid.
-        found = preview.values.get(name)
-        is_shown = one.control == "many" or found in one.items.values()
-        return replace(one, value=found if is_shown else None, is_prefilled=True)
+        used = preview.values.get(name)
+        is_shown = one.control == "many" or used in one.items.values()
+        return replace(one, value=used if is_shown else None, is_prefilled=True)
 
     return list(map(filled, fields))
 

@@ -161,8 +161,8 @@ def _clearest_effect(learner: Linear, training: Training, found: LinearFit) -> s
     slopes = found.estimates()[0].iloc[int(fit.intercept) :]
     if fit.is_exact or any(len(product) > 1 for product in terms.products):
         return ""
-    if not regression.is_clear(slopes["p_value"].to_numpy(), training):
-        return regression.NO_CLEAR_EFFECT
+    if doubt := regression.why_none_is_clear(slopes["p_value"].to_numpy(), training):
+        return doubt
     at = int(np.nanargmax(slopes["t"].abs().to_numpy()))
     cause, effect = regression.cause_of(terms, at, training), slopes["estimate"].iloc[at]
     size = percent(abs(np.expm1(min(effect, 700)))) if learner.log_target else number(abs(effect))

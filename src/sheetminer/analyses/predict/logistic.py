@@ -101,8 +101,9 @@ def _clearest_effect(fit: LogisticFit, training: Training) -> str:
     if any(len(product) > 1 for product in terms.products):
         return "With powers or interactions, an input's effect is spread over several odds ratios."
     z = np.nan_to_num([one["z"].abs().to_numpy()[1:] for one in estimates])
-    if not regression.is_clear(np.array([one["p_value"].to_numpy()[1:] for one in estimates]), training):
-        return "" if fit.solution.diverging.any() else regression.NO_CLEAR_EFFECT
+    p_values = np.array([one["p_value"].to_numpy()[1:] for one in estimates])
+    if doubt := regression.why_none_is_clear(p_values, training):
+        return "" if fit.solution.diverging.any() else doubt
     of_class, at = (int(place) for place in np.unravel_index(z.argmax(), z.shape))
     cause, labels = regression.cause_of(terms, at, training), target.labels
     odds = target.event_text if target.is_binary else f"{labels[of_class + 1]} against {labels[0]}"

@@ -25,7 +25,6 @@ from sheetminer.models.learners.regression import (
 )
 from sheetminer.preprocessing.encoding import CategoryInput, TrendInput
 
-NO_CLEAR_EFFECT = "No one term's effect is clear, given how many were tested."
 _LONGEST_EQUATION = 100
 _MOST_ON_THE_SUMMARY = 6
 _SUMMARY_COLUMNS = ("class", "term", "estimate", "p_value", "lower", "upper", "odds_ratio")
@@ -109,13 +108,17 @@ def row_notes(training: Training) -> list[str]:
     return notes
 
 
-def is_clear(p_values: Floats, training: Training) -> bool:
-    """Whether the least p-value is under 5%, after allowing for how many there are and for any groups."""
+def why_none_is_clear(p_values: Floats, training: Training) -> str:
+    """Empty if the least p-value is under 5%, after allowing for how many there are and for any groups."""
     from scipy.special import ndtr, ndtri
 
-    rows_per_group = 1 if training.groups is None else len(training.y) / len(np.unique(training.groups))
     least = np.nan_to_num(p_values, nan=1).min(initial=1)
-    return bool(2 * ndtr(ndtri(least / 2) / np.sqrt(rows_per_group)) * p_values.size < 0.05 and p_values.size)
+    if not (p_values.size and least * p_values.size < 0.05):
+        return "No one term's effect is clear, given how many were tested."
+    groups = len(training.y if training.groups is None else np.unique(training.groups))
+    if 2 * ndtr(ndtri(least / 2) / np.sqrt(len(training.y) / groups)) * p_values.size < 0.05:
+        return ""
+    return f"The training rows are of {count(groups, 'group')}, so the p-values may overstate what is clear."
 
 
 def term_notes(fit: RegressionFit) -> list[str]:

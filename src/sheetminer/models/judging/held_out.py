@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sheetminer.core.errors import SheetminerError
 from sheetminer.data.partitions import LATER, TEST, TRAINING, VALIDATION
@@ -10,7 +11,7 @@ from sheetminer.models.fitting.out_of_fold import Predicted, refits
 from sheetminer.models.fitting.training import Trained
 from sheetminer.models.judging.importance import Importance, importances, pooled
 from sheetminer.models.judging.out_of_time import Later, Refit, judged_later
-from sheetminer.models.judging.significance import beats_guess, evidence
+from sheetminer.models.judging.significance import beats_guess, evidence, misses_the_event
 
 _ROWS_ENOUGH = 5_000
 
@@ -25,6 +26,10 @@ class Judgement:
     later: Later | None
     why_not_later: str
     """Why the rows have a time, and yet none could be judged as later."""
+
+    @cached_property
+    def ranks_rows(self) -> bool:
+        return self.beats_guess and not (self.found and misses_the_event(self.found))
 
     @property
     def falls_later(self) -> bool:

@@ -39,11 +39,11 @@ class Later:
     guess: Floats
     """The earlier rows' average."""
 
-    def is_worse_than(self, usual: Predicted) -> bool:
-        """By enough to matter, and by more than the luck of the two sets of rows."""
+    def is_worse_than(self, usual: Predicted, clearly: bool = True) -> bool:
+        """By enough to matter, and if `clearly`, by more than the luck of the two sets of rows."""
         (now, now_error), (then, then_error) = _loss(self.found), _loss(usual)
         matters = now - then > _NOTABLE_FALL if usual.rows.target.classes else now > then * _NOTABLE_RISE**2
-        return bool(matters and now - then > _CLEARLY * np.hypot(now_error, then_error))
+        return bool(matters and now - then > clearly * _CLEARLY * np.hypot(now_error, then_error))
 
 
 def judged_later(trained: Trained, refit: Refit | None = None) -> Later | None:

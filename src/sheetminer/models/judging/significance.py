@@ -15,17 +15,16 @@ _ALONE, _SUGGESTIVE, _BY_FOLDS = 2.33, 1.28, 3.3
 _FEWEST_ROWS_FOR_A_MEAN, _MOST_ROWS = 30, 20_000
 
 
-def evidence(found: Predicted) -> float:
+def evidence(found: Predicted, of_event: bool = False) -> float:
     """How far the predictions rank the rows as their outcomes do, in SDs of what shuffling would give."""
     every = np.arange(0, len(found.rows.y), 1 + len(found.rows.y) // _MOST_ROWS)
     if len(every) < 2:
         return 0.0
     rows = found.rows.take(every)
     weights = np.ones(len(every)) if rows.weights is None else rows.weights
+    classes = [rows.target.event] if of_event or rows.target.is_binary else slice(None)
     actual, guessed = (
-        np.column_stack(
-            [mid_ranks(column, weights) - 0.5 for column in values.T[rows.target.is_binary :]]
-        ).round(12)
+        np.column_stack([mid_ranks(column, weights) - 0.5 for column in values.T[classes]]).round(12)
         for values in (rows.target.outcomes(rows.y), found.predictions[every])
     )
     pulls = actual * weights[:, None]
@@ -39,6 +38,11 @@ def evidence(found: Predicted) -> float:
     # A group's rows are right or wrong together, so each group is one piece of evidence.
     by_group = np.bincount(np.unique(rows.groups, return_inverse=True)[1], agreement)
     return min(alone, float(agreement.sum() / np.sqrt(by_group @ by_group + 1e-300)))
+
+
+def misses_the_event(found: Predicted) -> bool:
+    """Of several classes, some may be told apart while the one that rows are ranked by is not."""
+    return len(found.rows.target.classes) > 2 and evidence(found, of_event=True) < _SUGGESTIVE
 
 
 def _as_normal(correlation: float, y: Array) -> float:

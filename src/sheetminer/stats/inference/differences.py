@@ -33,7 +33,7 @@ class Sample:
         places = np.unique(clusters, return_inverse=True)[1]
         totals, sizes = np.bincount(places, values * counts), np.bincount(places, counts)
         if not sizes.any():
-            return cls.of(sizes)
+            return cls.of(values, counts)
         mean = totals.sum() / sizes.sum()
         return cls.of(mean + (totals - mean * sizes) / sizes.mean() * bool(np.ptp(values)))
 

@@ -57,9 +57,14 @@ def too_few_to_tell(judgement: Judgement) -> bool:
 
 
 def guessing_warning(trained: Trained, judgement: Judgement) -> list[str]:
-    if judgement.beats_guess:
+    if judgement.ranks_rows:
         return []
     name = trained.problem.target.name
+    if judgement.beats_guess:
+        return [
+            f"This model tells some classes apart, but not {trained.problem.target.event_text}, by whose "
+            "chance it ranks rows. Do not act on that ranking, or name another class as the `event`."
+        ]
     if (found := judgement.found) and not found.rows.target.classes and evidence(found) > _PLAINLY_RANKED:
         return [
             f"This model does no better than guessing {name}. It puts rows in roughly the right order, but "
@@ -90,7 +95,7 @@ def probability_warning(trained: Trained, judgement: Judgement) -> list[str]:
         return []
     figures = f"log loss {number(max(own, mended))} on the {part} rows, against {number(constant)}"
     worse = f"do worse than a constant guess of the average rate ({figures})"
-    if not judgement.beats_guess:
+    if not judgement.ranks_rows:
         return [f"Its probabilities {worse}."]
     if mended > constant:
         return [f"Rank rows by this model, but do not take its probabilities at their word: they {worse}."]
@@ -131,9 +136,8 @@ def time_finding(judgement: Judgement) -> list[str]:
             f"Expect less in future: {_trial(later)}, its {now.name} {moves} from {then} to "
             f"{now}{worthless}. Plan on the later figure, and refit often.{narrow}"
         ]
-    verdict = (
-        "It holds up over time" if judgement.beats[LATER] else "Whether it holds up over time is unclear"
-    )
+    holds = judgement.beats[LATER] and not later.is_worse_than(usual, clearly=False)
+    verdict = "It holds up over time" if holds else "Whether it holds up over time is unclear"
     return [f"{verdict}: {_trial(later)}, its {now.name} is {now}, against {then}."]
 
 

@@ -65,7 +65,7 @@ def model_report(
     leaking = list(description.leaks or ()) if own_inputs else leak_warning(trained, alone)
     drivers = strongest_finding(relied_on, problem.target.name) if judgement.beats_guess else []
     findings, spare = _findings(trained, judgement, description, evaluation, leaking, drivers)
-    model = _stored(trained, judged, evaluation, judgement.beats_guess)
+    model = _stored(trained, judged, evaluation, judgement.ranks_rows)
     notes = [
         *spare,
         *description.notes,
@@ -144,7 +144,7 @@ def _findings(
     return [line for line in findings if line not in spare], [line for line in spare if line not in opening]
 
 
-def _stored(trained: Trained, judged: ScoredRows, evaluation: Evaluation, beats_guess: bool) -> Model:
+def _stored(trained: Trained, judged: ScoredRows, evaluation: Evaluation, ranks_rows: bool) -> Model:
     """The model, with what monitoring will compare new rows against."""
     problem, population = trained.problem, None
     figures = evaluation.metrics.frame.iloc[list(judged.masks).index(judged.main), 1:-1]
@@ -163,7 +163,7 @@ def _stored(trained: Trained, judged: ScoredRows, evaluation: Evaluation, beats_
         trained.model,
         scores=Distribution.of(scores),
         performance={name: float(value) for name, value in figures.items()}
-        | {"beats_guess": float(beats_guess)},
+        | {"beats_guess": float(ranks_rows)},
         population=population,
     ).trimmed()
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 
 from sheetminer.core import names
 from sheetminer.core.errors import SheetminerError
@@ -18,7 +19,7 @@ from sheetminer.core.words import listing, number, quoted
 from sheetminer.data import split_times
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.cells.date_spellings import parse_day
-from sheetminer.schema.meaning import Role
+from sheetminer.schema.meaning import MEASURES, Role
 from sheetminer.schema.naming import mentions
 
 _DECIDE_THE_FIGURES = ("date", "amount", "customer", "order", "recency", "frequency", "monetary")
@@ -115,15 +116,10 @@ def find_columns(
 
 def _weigh_other_amounts(data: Dataset, amount: str, taken: Collection[str | None]) -> None:
     """Asks about another version of the amount, as paid is of ordered. Other sums of money are named."""
-    others = [name for name in data.columns if name not in taken and data.meaning(name).role is Role.AMOUNT]
+    others = [name for name in data.columns if name not in taken and data.meaning(name).role in MEASURES]
     if not (others and is_numeric(own := data[amount])):
         return
-    versions = [
-        name
-        for name in others
-        if ((data[name] == own) & (own != 0)).mean() > _OFTEN_EQUAL
-        and not np.isclose(data[name].sum(), own.sum(), _SAME_TOTAL)
-    ]
+    versions = [name for name in others if _is_a_version(data[name], own)]
     if versions:
         totals = listing(f'"{name}" adds up to {number(data[name].sum())}' for name in (amount, *versions))
         raise SheetminerError(
@@ -131,13 +127,24 @@ def _weigh_other_amounts(data: Dataset, amount: str, taken: Collection[str | Non
             option="amount",
             choices=[amount, *versions],
         )
-    if money := [name for name in others if mentions(name, "money")]:
+    if money := [
+        name for name in others if mentions(name, "money") and data.meaning(name).role is Role.AMOUNT
+    ]:
         data.note(
             f'The amounts are those of "{amount}", and not of {quoted(money, joiner="or")}. Set `amount` to '
             "change that.",
             Code.DECIDING_CHOICE,
             amount,
         )
+
+
+def _is_a_version(other: pd.Series, amount: pd.Series) -> bool:
+    """Whether it often equals the amount, yet has another total, and is no unit price that divides it."""
+    is_same = (other == amount) & (amount != 0)
+    if is_same.mean() <= _OFTEN_EQUAL or np.isclose(other.sum(), amount.sum(), _SAME_TOTAL):
+        return False
+    units = (amount / other)[~is_same & (other != 0)].dropna()
+    return not (len(units) and ((units - units.round()).abs() < _SAME_TOTAL).mean() > 0.5)
 
 
 def may_be_dates(data: Dataset) -> list[str]:

@@ -48,8 +48,8 @@ def unproven(model: Model) -> list[str]:
     if (model.performance or {}).get("beats_guess", True):
         return []
     text = (
-        "When it was built, this model could not be shown to do better than guessing. Choosing rows by it "
-        "may be no better than choosing at random."
+        "When it was built, this model could not be shown to rank rows better than guessing. Choosing "
+        "rows by it may be no better than choosing at random."
     )
     return [Notice(text, Code.UNPROVEN_MODEL)]
 

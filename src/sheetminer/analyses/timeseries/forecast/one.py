@@ -29,6 +29,8 @@ _FEWEST_RESIDUALS = 8
 _ROWS_ON_THE_SUMMARY = 24
 _MOST_FINDINGS = 5
 
+_CLEARLY_WORSE = 1.1
+
 
 def report_one(line: Timeline, request: Request, parts: Array, time: str) -> Result:
     value, y = request.value, line.values[request.value].to_numpy()
@@ -121,7 +123,11 @@ def _verdict(choice: Selection) -> str:
     if choice.method == choice.benchmark or choice.benchmark not in errors:
         return f"{verdict}."
     repeat = "the last season" if choice.benchmark == "seasonal_naive" else "the last value"
-    return f"{verdict}, against {errors[choice.benchmark]} for repeating {repeat}."
+    own, plain = (
+        tested.error(name, choice.method == INTERMITTENT) for name in (choice.method, choice.benchmark)
+    )
+    doubt = " It did worse than that, so treat it with care." if own > _CLEARLY_WORSE * plain else ""
+    return f"{verdict}, against {errors[choice.benchmark]} for repeating {repeat}.{doubt}"
 
 
 def _parameters(fit: Forecast) -> Table:

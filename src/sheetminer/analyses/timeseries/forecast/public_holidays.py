@@ -179,7 +179,7 @@ def _with_national_days_in_lieu(own: Days, known: Any) -> Days:
 
 def _which_region(known: Any, holidays: list[str]) -> SheetminerError:
     by_length = sorted(known.subdivisions_aliases.items(), key=lambda alias: len(alias[0]))
-    called = {region: f" ({name})" for name, region in by_length if region.isdigit()}
+    called = {region: f" ({name})" for name, region in by_length if not name.isupper()}
     codes = [
         f"{known.country}-{one}{called.get(one, '')}" for one in known.subdivisions if one == one.upper()
     ]
