@@ -81,7 +81,10 @@ def test_the_tour_calls_every_function_and_caches_what_its_formula_gives():
             continue
         sheet = values[cell.parent.title]
         name, arguments, row, column = re.search(r"(SM_\w+)\((.*?)\)(?:,(\d+),(\d+))?", cell.value).groups()
-        if (key := (name, sheet.title, arguments)) not in answers:
+        key = name, sheet.title, arguments
+        if name == "SM_WHY":
+            answers[key] = excel.call(name, next(answers[one] for one in answers if one[0] == "SM_AUC"))
+        elif key not in answers:
             answers[key] = excel.call(name, *(sent(values, sheet, one) for one in arguments.split(",")))
         answer = answers[key][int(row or 1) - 1][int(column or 1) - 1]
         if cell.value.startswith("=SUMPRODUCT"):

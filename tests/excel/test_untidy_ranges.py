@@ -246,6 +246,12 @@ def test_why_tells_of_the_header_the_event_the_rows_and_the_categories():
             assert fact in told
 
 
+def test_why_may_be_put_round_the_call_itself():
+    caller = ["$C$1=SM_WHY(SM_GINI(A:A))", False]
+    ((gini,),) = calculate("SM_GINI", [down("Class", "a", "b")], caller, "")
+    assert 'header ("Class")' in calculate("SM_WHY", [[gini, "", 0, 0]], caller, "")[0][0]
+
+
 def test_a_code_for_a_missing_value_is_a_blank_as_it_is_to_the_button():
     rows = sm.sample("bank").head(200)[["Age", "Experience", "Income"]].astype(float)
     coded = [list(rows), *rows.assign(Income=rows["Income"].mask(rows.index < 9, -999)).to_numpy().tolist()]

@@ -40,6 +40,7 @@ def function_tour() -> list[Result]:
         "Screen": _screening(bank, counts),
         "Model": _modelling(bank, model),
         "Judge": _judging(campaign, bank),
+        "Why": _explaining(campaign),
         "More": _others(baskets, visitors, costs),
     }
     sheets = [
@@ -148,8 +149,13 @@ def _judging(campaign: Table, bank: Table) -> list[Table]:
         _shown(Call("SM_CONFUSION", *ranges, 0.3), f"{about}, at a cutoff of 0.3"),
         _shown(Call("SM_CONFUSION", *classes), "Deposit Account as the predicted class", form=" classes"),
         _shown(Call("SM_LIFT", *ranges), about),
-        _shown(Call("SM_WHY", block(campaign, "Score", top=0, bottom=0)), "a cell that is sound", "reason"),
     ]
+
+
+def _explaining(campaign: Table) -> list[Table]:
+    auc = Call("SM_AUC", block(campaign, "Responded"), block(campaign, "Score"))
+    cell = Range(Formula("{0}", Ref("SM_AUC", "AUC", 0)), auc.answer)
+    return [_shown(Call("SM_WHY", cell), "the AUC on the Judge sheet", "explanation")]
 
 
 def _others(baskets: Table, visitors: Table, costs: Table) -> list[Table]:

@@ -38,13 +38,16 @@ class _Column:
 
     @cached_property
     def kind_below(self) -> ColumnKind | None:
+        if self.rest.dtype == float and len(self.rest):
+            return ColumnKind.NUMBER
         kinds = Counter(map(kind_of_cell, self.sample))
         return max(kinds, key=kinds.__getitem__, default=None)
 
     @cached_property
     def labels(self) -> Counter[str]:
         found: Counter[str] = Counter()
-        for cell, times in Counter(cell for cell in self.rest.tolist() if isinstance(cell, str)).items():
+        cells = [] if self.rest.dtype == float else self.rest.tolist()
+        for cell, times in Counter(cell for cell in cells if isinstance(cell, str)).items():
             found[folded_text(cell)] += times
         return found
 

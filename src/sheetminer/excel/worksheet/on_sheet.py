@@ -35,7 +35,9 @@ def calculate(name: str, arguments: Sequence[Any], caller: Sequence[Any], proble
     """
     formula, dates_1904, *below = caller
     if name == "SM_WHY":
-        arguments = [_explained(*arguments[0]) if arguments[0] else None]
+        value, origin, row, column = arguments[0] or (None, "", 0, 0)
+        # A value that is no cell came from a call in this same formula.
+        arguments = [_explained(value, origin or formula, row, column)]
     found = Answer(only(ErrorValue(VALUE, problem))) if problem else answer_of(name, arguments, dates_1904)
     cells, failures = for_excel(_levelled(found, below) if below and _stands_alone(formula) else found.cells)
     record = _records.setdefault(formula, _Record())
