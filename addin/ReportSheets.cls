@@ -5,12 +5,14 @@ Option Explicit
 
 Private book As Workbook
 Private members As Collection
+Private oldNames As Collection
 Private record As Worksheet
 
 Public Sub Find(ByVal inBook As Workbook, ByVal reportId As String)
     Dim sheet As Worksheet
     Set book = inBook
     Set members = New Collection
+    Set oldNames = New Collection
     For Each sheet In book.Worksheets
         If Reader.IdOf(sheet) = reportId Then
             members.Add sheet
@@ -40,12 +42,22 @@ End Function
 Public Sub SetAside()
     Dim n As Long
     For n = 1 To members.Count
+        oldNames.Add members(n).Name
         members(n).Name = "Replaced " & Format$(Now, "hhnnss") & " " & n
+    Next n
+End Sub
+
+' Undoes SetAside, if the new report did not arrive.
+Public Sub PutBack()
+    Dim n As Long
+    For n = 1 To oldNames.Count
+        members(n).Name = oldNames(n)
     Next n
 End Sub
 
 Public Sub Remove()
     Dim sheet As Worksheet
+    Set oldNames = New Collection
     Application.DisplayAlerts = False
     For Each sheet In members
         sheet.Delete

@@ -16,6 +16,7 @@ Private chosenBy As String
 Private tableSent As Boolean
 
 Private gathered As Variant
+Private earlier As ReportSheets
 Private rendered As Workbook
 Private renderedPath As String
 
@@ -307,10 +308,10 @@ Private Sub RemoveReport(ByVal reportId As String)
     If doomed.Confirmed("remove") Then doomed.Remove
 End Sub
 
-' The fields are the sheet and the cells of the scores, a fingerprint of their rows, and the findings.
+' The fields are the sheet and the cells of the scores, a fingerprint of their rows, the findings and the headings.
 ' Gives why they cannot go beside the table, which the user was free to change while Python worked.
 Private Function PutBeside(ByRef fields As Variant) As String
-    Dim scores As Range, free As Range
+    Dim scores As Range, free As Range, n As Long
     PutBeside = "the table has changed"
     On Error GoTo refused ' Its sheet may be gone, or protected.
     If Python.Ask("fingerprint", Reader.ValuesWithTimes(table)) <> fields(3) Then Exit Function
@@ -322,6 +323,9 @@ Private Function PutBeside(ByRef fields As Variant) As String
     PutBeside = "its sheet cannot be written to"
     scores.Copy free
     PutBeside = ""
+    For n = 5 To UBound(fields)
+        free.Cells(1, n - 4).Value = "'" & fields(n)
+    Next n
     free.EntireColumn.AutoFit
 refused:
 End Function
@@ -330,9 +334,10 @@ End Function
 ' `how` says whether they are added, replace a report, or give only their scores.
 Private Sub BringIn(ByRef fields As Variant, ByRef how As Variant)
     Dim destination As Workbook, sheet As Worksheet, first As String, obstacle As String, n As Long
-    Dim earlier As New ReportSheets, arrived As New ReportSheets, replaces As Boolean
+    Dim arrived As New ReportSheets, replaces As Boolean
     renderedPath = fields(1)
     If how(0) = "replace" And TakesSheets() Then
+        Set earlier = New ReportSheets
         earlier.Find home, how(1)
         replaces = earlier.Confirmed("replace")
     End If
@@ -384,6 +389,7 @@ End Sub
 Private Sub TidyUp()
     On Error Resume Next
     If Not rendered Is Nothing Then rendered.Close False
+    If Not earlier Is Nothing Then earlier.PutBack
     If Len(renderedPath) > 0 Then Kill renderedPath
     RestoreSettings
     Application.EnableCancelKey = xlInterrupt

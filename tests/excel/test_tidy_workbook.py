@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pyopenvba.interpreter._values import error
 from sklearn.metrics import roc_auc_score
 
 import sheetminer as sm
@@ -100,11 +101,31 @@ def test_scores_go_beside_their_rows_and_no_sheet_is_added(modelled):
     before = excel.sheet_names
     excel.click("score_score", {"beside": True})
     heading, *rows = excel.app.sheet("New").rows()
-    assert heading[:3] == ["Size", "Age", "predicted"]
+    assert heading[:3] == ["Size", "Age", "predicted (scored)"]
     assert [row[2] for row in rows] == pytest.approx([10.5, 20.5, 15.5])
     assert excel.sheet_names == before
     assert "3 rows scored" in excel.messages[-1]
     assert_left_tidy(excel)
+
+
+def test_scores_beside_the_rows_are_no_inputs_and_can_be_added_again(modelled):
+    excel = modelled(NEW)
+    excel.select("Data", "A2")
+    for _ in range(2):
+        excel.click("score_score", {"beside": True})
+    assert {"predicted (scored)", "predicted (scored 2)"} <= set(excel.app.sheet("Data").rows()[0])
+    excel.click("predict_tree", cancel)
+    assert excel.shown[-1]["inputs"] == ["Size", "Age"]
+
+
+def test_a_replacement_that_fails_leaves_the_earlier_report_as_it_was(excel, monkeypatch):
+    def refuse(path):
+        raise error(1004, "Copy failed")
+
+    before = excel.sheet_names
+    monkeypatch.setattr(excel, "copied", refuse)
+    assert "Copy failed" in answering(excel, YES, "replace_")
+    assert excel.sheet_names == before
 
 
 def test_scores_never_overwrite_a_cell(modelled):

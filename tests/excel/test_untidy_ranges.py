@@ -72,6 +72,14 @@ CASES = {
     "an error is no count": (("SM_IMPURITY", [[2, 3], [NOT_AVAILABLE, 1]]), [[VALUE]]),
     "an error is no start": (("SM_RAKE", [[2, 3], [NOT_AVAILABLE, 1]], [[5, 5]], [[4, 6]]), [[VALUE]]),
     "a row of values": (("SM_OUTLIER", [[1, 2, 3, 2, 1, 2, 3, 100]], "iqr"), [[False] * 7 + [True]]),
+    "few values twice over": (
+        ("SM_NB_POSTERIOR", down(78, 22), down(*AGES * 2), down(*[0, 0, 0, 0, 1, 1, 1, 1] * 2)),
+        down(1.0, 0.0),
+    ),
+    "a word alone": (("SM_KNN_DISTANCE", [[5, 5]], [[1, "tbd"]]), [[VALUE]]),
+    "a row of totals": (("SM_IMPURITY", [[2, 3], [4, 0], [3, 2], [9, 5]]), [[VALUE]]),
+    "a column of totals": (("SM_IMPURITY", [[2, 3, 5], [4, 0, 4], [3, 2, 5]]), [[VALUE]]),
+    "a cut with no braces": (("SM_WOE", down(*range(60)), down(*[0, 1] * 30), None, 45), [[VALUE]]),
     "five names": (("SM_PARTITION", down("Ann", "Bob", "Cy", "Di", "Ed"), 0), down(*["training"] * 5)),
 }
 
@@ -125,6 +133,9 @@ def test_one_cut_in_braces_gives_two_bins_and_a_cell_still_gives_a_count(open_ex
         ([2019, 2020, 2020], 3),
         ([2019, 3, 4], None),
         (["A", "B", "B", "B"], None),
+        (["Cat", "Dog", "Dog", "Dog"], None),
+        (["Fraud", *["OK"] * 21], None),
+        (["Salesperson", "Bob", "Cy", "Di"], 3),
         (["green", "red", "red", "blue", "blue"], None),
     ],
 )
@@ -242,7 +253,12 @@ def test_why_tells_of_the_header_the_event_the_rows_and_the_categories():
     y = down("Result", None, *np.where(np.arange(99) % 4 == 0, "Bad", "Good").tolist())
     for _ in range(2):  # The second comes from the cache.
         told = explained("SM_LOGIT", x, y)
-        for fact in ['header ("Income"', '"Result" = Bad', "fitted on 99 rows", 'Categories: "Education"']:
+        for fact in [
+            'header ("Income"',
+            'event is "Bad", which is the rarer',
+            "fitted on 99 rows",
+            'Categories: "Education"',
+        ]:
             assert fact in told
 
 
@@ -353,6 +369,33 @@ def test_rules_on_ragged_baskets(header, items):
     assert [(row[0], row[1], row[heading.index("support")]) for row in found] == [
         (str(milk), str(tea), approx(6 / 13))
     ]
+
+
+@pytest.mark.parametrize("first", [["Region", 2022, 2023], [None, "x", "y"]])
+def test_years_beside_a_heading_and_a_blank_corner_are_a_header(first):
+    assert "gives 2 rows" in explained("SM_DESCRIBE", [first, ["N", 12, 13], ["S", 15, 11]])
+
+
+def test_the_first_of_a_column_of_whole_baskets_is_no_header():
+    baskets = down(
+        "Bread, Milk", "Bread, Tea, Beer", "Milk, Tea, Beer", "Bread, Milk, Tea, Beer", "Bread, Milk, Tea"
+    )
+    for cells in (baskets, [["Items"], *baskets]):
+        heading, (first, then, *figures) = call("SM_RULES", cells, 0.6, 0.8)
+        assert (first, then, figures[heading.index("lift") - 2]) == ("Beer", "Tea", approx(1.25))
+
+
+def test_a_partition_by_an_amount_is_the_buttons():
+    houses = sm.sample("houses", 100)
+    right = sm.partition(houses, stratify="Price").tables["rows"].sort_values("row")["partition"]
+    prices = down("Price", *houses["Price"].tolist())
+    assert call("SM_PARTITION", prices, None, None, None, None, prices) == down(*right)
+
+
+def test_a_separated_fit_says_so():
+    given = "SM_LOGIT", down(*range(12)), down(*[0] * 6, *[1] * 6)
+    assert "separated by Column 1" in explained(*given)
+    assert dict(call(*given, None, None, "fit"))["penalised_for_separation"] == 1
 
 
 def test_a_partition_can_be_stratified_and_keep_its_labels():

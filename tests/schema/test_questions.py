@@ -404,3 +404,29 @@ def test_in_a_row_for_each_year_the_name_of_a_person_heads_a_count():
     rows = pd.DataFrame({"年度": range(2010, 2022), "学生会員": 2_000 + np.arange(12) ** 2 * 7})
     found = sm.summarise(rows, by="年度", values="学生会員").tables["rows"]
     assert found.iloc[:, -1].tolist() == rows["学生会員"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "heading"), [("Tax 5%", "sum"), ("Tax %", "mean"), ("Loan Amount Term", "mean")]
+)
+def test_a_rate_in_a_name_is_told_from_the_name_of_a_rate(name, heading):
+    rows = pd.DataFrame({"Branch": ["A", "B"] * 10, name: np.arange(20.0) * 12})
+    assert list(sm.summarise(rows, by="Branch", values=name).tables["rows"])[-1] == f"{name} {heading}"
+
+
+def test_an_amount_with_an_unknown_word_in_its_name_has_its_mean_beside_its_sum():
+    rows = pd.DataFrame({"Site": ["A", "A", "A", "B"], "Sales quux": [10, 20, 30, 40]})
+    assert (
+        "mean of Sales quux is highest (40)" in sm.summarise(rows, by="Site", values="Sales quux").findings[1]
+    )
+
+
+def test_baskets_are_orders_where_a_table_also_has_customers():
+    lines = pd.DataFrame({"Invoice No": np.arange(60) // 2, "Customer ID": np.arange(60) // 10})
+    found = sm.rules(lines.assign(Product=["tea", "milk", "jam", "bread"] * 15)).tables["rules"]
+    assert set(found["support"]) == {0.5}
+
+
+def test_the_rate_of_a_label_is_compared_and_not_that_of_its_denial():
+    rows = pd.DataFrame({"Arm": ["A", "B"] * 20, "Choice": ["buy"] * 30 + ["not buy"] * 10})
+    assert sm.compare_groups(rows, by="Arm", value="Choice").tables["groups"]["mean"].tolist() == [0.75, 0.75]

@@ -18,6 +18,7 @@ from sheetminer.core.words import listing, quoted
 from sheetminer.data.partitions import looks_like_partition, read_partition
 from sheetminer.io.several import Part
 from sheetminer.schema.meaning import Meaning, Role
+from sheetminer.schema.naming import names_a_score
 from sheetminer.schema.table import Schema
 
 ROW, PARTITION, WEIGHT = "row", "partition", "sampling_weight"
@@ -136,6 +137,8 @@ class Dataset:
         marks = meaning.kind is not ColumnKind.NUMBER and len(present) < len(column)
         if not marks and bool((present == present.iloc[0]).all()):
             return "constant"
+        if names_a_score(name):
+            return "a model's score"
         if meaning.identifies:
             return "an identifier"
         if (given := self.schema.given.get(name)) in (Role.TEXT, Role.CATEGORY, Role.ORDERED):

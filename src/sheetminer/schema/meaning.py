@@ -34,7 +34,8 @@ class Meaning:
     identifies: bool = False
     """Each row has a value of its own, whatever the role."""
     in_doubt: bool = False
-    """The evidence is weak. Such a level is asked about, and such an id or category is used as a number."""
+    """The evidence is weak. Such a level is asked about, such an id or category is used as a number, and
+    such an amount is summed with its mean beside it."""
     is_stock: bool = False
     """A level that adds up over the rows of one time, as a balance does and a price does not."""
     codes: tuple[float, ...] = ()
@@ -61,4 +62,6 @@ class Meaning:
     @property
     def adds_up(self) -> bool | None:
         """True for sales and counts, False for prices and rates, and None if it is unclear."""
-        return None if self.in_doubt else {Role.AMOUNT: True, Role.LEVEL: False}.get(self.role)
+        if self.role is Role.LEVEL and not self.in_doubt:
+            return False
+        return self.role is Role.AMOUNT or None

@@ -1,6 +1,7 @@
 """What else a column's name says, for the few analyses that ask."""
 
 import re
+from collections.abc import Collection
 
 from sheetminer.schema.parts import CALENDAR
 from sheetminer.schema.rules import adds_up
@@ -10,6 +11,7 @@ _LABELS = ("id", "number", "name")
 _SUBJECTS = ("customer", "person", "subject", "order", "store")
 _SHARED = ("shared", "item", "sku")
 _IN_A_YEAR = {"quarter": 4, "month": 12, "week": 52}
+_SHORT = 3
 _UNITS = ("hour", "day", "week", "month", "quarter", "year")
 
 
@@ -49,9 +51,26 @@ def may_name_codes(name: str) -> bool:
 def reads_as_a_heading(text: str) -> bool:
     """Whether it ends in a word for what a column holds, as Name and Payment type do and Retail does not."""
     name = name_of(text)
-    return name.ends_with(*_LABELS, "kind", "category", "segment", "outcome", "shared") or name.fits(
-        "customer|person|subject|order|item|store|department|group"
+    return (
+        name.ends_with(*_LABELS, "category", "segment", "outcome", "shared")
+        or (name.ends_with("kind") and len(text) > _SHORT)
+        or name.fits("customer|person|subject|order|item|store|department|group")
     )
+
+
+def is_in_known_words(text: str) -> bool:
+    """Whether all its words are those of columns' names. Jan and Bill are too short to say."""
+    return len(text) > _SHORT + 1 and all(name_of(text).words or [None])
+
+
+def as_a_score(name: str, taken: Collection[str]) -> str:
+    """A heading, not yet taken, by which a model's score is known among the user's own columns."""
+    marks = ("scored", *(f"scored {turn}" for turn in range(2, len(taken) + 2)))
+    return next(heading for mark in marks if (heading := f"{name} ({mark})") not in taken)
+
+
+def names_a_score(name: str) -> bool:
+    return bool(re.search(r" \(scored(?: \d+)?\)$", name))
 
 
 def heads_a_basket(text: str) -> bool:

@@ -183,7 +183,9 @@ def _named_measures(one: Profile) -> Meaning | None:
     if (adds := adds_up(one.name)) is None:
         return None
     if adds:
-        return Meaning(one.kind, Role.AMOUNT, "Its name is that of something that adds up.")
+        is_partly_known = not all(one.name.words)
+        why = "Its name is that of something that adds up."
+        return Meaning(one.kind, Role.AMOUNT, why, in_doubt=is_partly_known)
     if one.name.has("stock") and not one.name.has("level", "price"):
         why = "Its name is that of a stock, which adds up at one time and is averaged over time."
         return Meaning(one.kind, Role.LEVEL, why, is_stock=True)

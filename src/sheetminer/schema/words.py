@@ -19,6 +19,7 @@ _LINKS = ("", "s", "n", "en", "es", "e")
 _SHORTEST_HEAD, _SHORTEST_CODE, _LONGEST_PHRASE, _LONGEST_NAME = 5, 4, 4, 80
 _EASTERN = "\u3005\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_EASTERN}]+|[^\W\d_{_EASTERN}]+|\d+|[#%°]")
+_STATED_RATE = re.compile(r"(?<![\d.,])\d{1,2}(?:[.,]\d+)?%")
 _CAMEL = re.compile(r"(?<=[a-zà-ÿ])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 
 
@@ -124,7 +125,8 @@ def _parts(pattern: str) -> tuple[list[list[str]], list[str]]:
 
 @lru_cache(maxsize=4096)
 def name_of(text: str) -> Name:
-    tokens = _TOKEN.findall(plain(_CAMEL.sub(" ", text[:_LONGEST_NAME])))
+    # Tax 5% is a tax, where Tax % is a rate.
+    tokens = _TOKEN.findall(plain(_CAMEL.sub(" ", _STATED_RATE.sub(" ", text[:_LONGEST_NAME]))))
     return Name(tuple(word for word in _senses(tokens) if word != {"filler"}))
 
 

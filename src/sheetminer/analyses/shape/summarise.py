@@ -111,7 +111,14 @@ def summarise(
     # A group of blanks has a sum of 0, which does not make it the lowest.
     ranked = long.iloc[:, 0].where(grouped[name].count() > 0) if function == "sum" else long.iloc[:, 0]
     findings = [_highest(ranked, name, function, list(keys), period)]
-    if name and keys and not functions and data.meaning(name).role is Role.NUMBER and len(long) < len(data):
+    if (
+        name
+        and keys
+        and not functions
+        and function == "sum"
+        and _may_not_add_up(data, name)
+        and len(long) < len(data)
+    ):
         mean = _highest(_figures(data, grouped, name, "mean"), name, "mean", list(keys), period)
         findings.append(
             f"{mean} If it does not add up, as a mark or a price does not, set `functions` to mean."
@@ -131,6 +138,11 @@ def summarise(
     return Result(
         findings, summary, [data_sheet(made, "Summarised data", formats=formats)], main="rows", data="rows"
     )
+
+
+def _may_not_add_up(data: Dataset, name: str) -> bool:
+    meaning = data.meaning(name)
+    return meaning.role is Role.NUMBER or (meaning.role is Role.AMOUNT and meaning.in_doubt)
 
 
 def _periods(data: Dataset, name: str, period: str) -> pd.Series:

@@ -49,7 +49,7 @@ def categories_of(data: Dataset, x: pd.DataFrame) -> list[str]:
         if kind_of(column) is ColumnKind.TEXT:
             _refuse_stray_words(column)
     categories = data.categories(x)
-    tell(f"Categories: {quoted(categories, most=20)}." if categories else "No column of `x` is a category.")
+    tell(f"Categories: {quoted(categories, most=20)}." if categories else "No column of `x` holds labels.")
     return categories
 
 
@@ -102,8 +102,11 @@ def never_met(column: str, value: Any) -> ErrorValue:
 
 def tell_of_event(y: pd.Series, event: Any, given: str | None) -> None:
     is_guessed = given is None and plain_event(y.dropna().unique().tolist()) is None
-    why = ", as no class is rarer. Set `event` for another" if is_guessed else ""
-    tell(f'The event is "{y.name}" = {label(event)}{why}.')
+    how = "the rarer class" if y.value_counts().is_unique else "the last of classes that are equally rare"
+    tell(
+        f'The event is "{label(event)}"'
+        + (f", which is {how}. Set `event` for another." if is_guessed else ".")
+    )
 
 
 def events(y: pd.Series, event: str | None) -> tuple[Floats, Any]:

@@ -73,11 +73,9 @@ def sm_outlier(x: Lists, rule: Rule = "sigma", reach: Reach = None, repeat: Repe
     for name, column in _floats(x).items():
         limits = outlier_limits(column.to_numpy(), rule, reach, repeat)
         if limits is None and column.nunique() > 1:
-            raise SheetminerError(
-                f'The quartiles of "{name}" are equal, so this rule cannot judge it. Use sigma.',
-                option="rule",
-                column=name,
-            )
+            why = f'The quartiles of "{name}" are equal, so this rule cannot judge it. Use sigma.'
+            flags.append(np.fromiter([ErrorValue(NA, why)] * len(column), object))
+            continue
         low, high = limits or (-np.inf, np.inf)
         flags.append((column < low) | (column > high))
         tell(f'In "{name}", an outlier is below {number(low)} or above {number(high)}.')

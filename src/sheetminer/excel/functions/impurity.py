@@ -72,6 +72,13 @@ def sm_impurity(
     table, entropy = np.nan_to_num([numbers(counts[name]) for name in counts]), measure == "entropy"
     if (table < 0).any() or not table.any():
         raise SheetminerError("`counts` must be 0 or more, and not all 0.", option="counts")
+    for way, lines in (("row", table.T), ("column", table)):
+        if len(lines) > 2 and np.allclose(lines[-1], lines[:-1].sum(axis=0)):
+            raise SheetminerError(
+                f"The last {way} of `counts` is the total of the others. Leave it out or, if it is no total, "
+                "put it first.",
+                option="counts",
+            )
     cases = table.sum(axis=0)
     groups = [f"Group {at}" for at in range(1, len(cases) + 1)]
     return pd.DataFrame(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sheetminer.core.arrays import Array, Floats, Ints
 from sheetminer.core.errors import SheetminerError
+from sheetminer.core.kinds import ColumnKind, kind_of, label, numbers
 from sheetminer.core.options import Choice, Flag
 from sheetminer.core.words import count
 from sheetminer.engine.declaration import Example
@@ -21,11 +22,12 @@ from sheetminer.excel.functions.data import (
 from sheetminer.excel.functions.models import AllClasses, fit_all_rows, predicted
 from sheetminer.excel.worksheet.cache import cached
 from sheetminer.excel.worksheet.declare import New, NewRows, PerRow, X, Y, cells, worksheet_function
+from sheetminer.io.cells.numerals import looks_like_number
 from sheetminer.models.learners.knn import Knn
 from sheetminer.models.model import Model
 from sheetminer.models.options import Count
 from sheetminer.models.target import TASKS
-from sheetminer.preprocessing.encoding import Encoded, NumberInput, fit_inputs
+from sheetminer.preprocessing.encoding import CategoryInput, Encoded, NumberInput, fit_inputs
 from sheetminer.stats.points.neighbours import TIE_TOLERANCE
 
 Point = Annotated[pd.DataFrame, NewRows("Point", "One row, with the columns of x.", single=True)]
@@ -128,6 +130,16 @@ def _offsets(point: pd.DataFrame, x: pd.DataFrame, scale: bool) -> Floats:
     if not scale and (plain := _plain_numbers(x)) is not None:
         return plain - point.to_numpy(float)
     rows = _encoded(x)
+    for one in (
+        one
+        for one in rows.inputs
+        if isinstance(one, CategoryInput) and kind_of(x[one.column]) is ColumnKind.TEXT
+    ):
+        # In a single row, a word such as tbd has no numbers below it to show that it is no label.
+        if looks_like_number(label(point[one.column].iloc[0])) and not any(
+            map(looks_like_number, one.levels)
+        ):
+            numbers(x[one.column])
     gaps, differing = rows.values - Encoded.of(rows.inputs, point).values, rows.is_category
     if scale:
         gaps /= [one.sd if isinstance(one, NumberInput) else 1 for one in rows.inputs]

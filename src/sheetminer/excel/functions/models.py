@@ -9,6 +9,7 @@ import pandas as pd
 from sheetminer.analyses.evaluate.score.decisions import decision_columns
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import find_class
+from sheetminer.core.notices import Code, each_notice
 from sheetminer.core.options import SEED, Event, Flag, Number, StoredModel, Text, WholeNumber
 from sheetminer.core.words import count, listing, quoted
 from sheetminer.engine.declaration import Example, ResultOf
@@ -49,10 +50,14 @@ def fit_all_rows(
     options = ModelOptions(
         target=str(y.name), inputs=list(x), event=event, task=task, validation=0, find_groups=False
     )
-    problem = prepare(as_inputs(x, y), options, learner)
+    # A report's other notes speak of partitions and of scores, which a formula has not.
+    problem = prepare(replace(as_inputs(x, y), notes=[]), options, learner)
+    tell(*(one for one in each_notice(problem.data.notes) if one.code is Code.VALUES_CHANGED))
     if problem.target.is_binary:
         tell_of_event(y, problem.target.classes[1], event)
-    tell(f"The model was fitted on {count(len(problem.training.y), 'row')}.")
+    left = len(x) - len(problem.training.y)
+    left_out = f", and {left:,} with a blank or an error were left out" if left else ""
+    tell(f"The model was fitted on {count(len(problem.training.y), 'row')}{left_out}.")
     fit = learner.fit(replace(problem.training, quick=True))
     return as_model(problem, learner, fit), fit, problem.training
 

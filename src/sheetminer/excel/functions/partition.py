@@ -6,6 +6,8 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
+from sheetminer.analyses.shared.strata import strata
+from sheetminer.core.arrays import Ints
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import is_whole, label
 from sheetminer.core.limits import SHEET_ROWS
@@ -13,6 +15,7 @@ from sheetminer.core.options import SEED, Choice, Seed
 from sheetminer.core.words import listing
 from sheetminer.data.partitions import PARTITIONS, TestShare, ValidationShare
 from sheetminer.engine.declaration import Example
+from sheetminer.excel.functions.data import as_dataset
 from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import Cells, OneColumn, PerRow, worksheet_function
 from sheetminer.stats.splitting import holdout_shares, random_split, split_by_id, split_by_place
@@ -28,7 +31,8 @@ def sm_partition(
     seed: Seed = SEED,
     *,
     stratify: Annotated[
-        pd.Series | None, OneColumn("Stratify", "A column whose classes are each divided in proportion.")
+        pd.Series | None,
+        OneColumn("Stratify", "A column beside `rows`, whose classes are each divided in proportion."),
     ] = None,
     keep: Annotated[
         str | None,
@@ -40,9 +44,10 @@ def sm_partition(
         ),
     ] = None,
 ) -> PerRow:
-    """A label for each row: training, validation or test, drawn as the Partition button draws them.
+    """A label for each row: training, validation or test.
 
-    Adding a row draws them all again, unless you set `keep`.
+    They are drawn as the Partition button draws them, but that also keeps copies and one customer's rows
+    together. Adding a row draws them all again, unless you set `keep`.
     """
     shares = holdout_shares(validation, test)
     if keep == "id":
@@ -50,13 +55,22 @@ def sm_partition(
     elif keep:
         parts = np.empty(size := _size(rows), int)
         classes = np.zeros(size) if stratify is None else stratify.map(label)
+        if stratify is not None and len(_strata(stratify)[1]) < stratify.nunique():
+            raise SheetminerError(
+                "New rows would move the fifths of a measurement. To keep labels, `stratify` by classes.",
+                option="stratify",
+            )
         for name, own in pd.Series(parts).groupby(classes).indices.items():
             parts[own] = split_by_place(len(own), *shares, [seed, zlib.crc32(str(name).encode())])
     else:
-        parts = random_split(_size(rows), *shares, seed, None if stratify is None else stratify.to_numpy())
+        parts = random_split(_size(rows), *shares, seed, None if stratify is None else _strata(stratify)[0])
     sizes = zip(np.bincount(parts), PARTITIONS, strict=False)
     tell(f"The labels are {listing(f'{size:,} {name}' for size, name in sizes if size)}.")
     return PerRow(np.array(PARTITIONS, dtype=object)[parts], ["partition"])
+
+
+def _strata(column: pd.Series) -> tuple[Ints, list[str]]:
+    return strata(as_dataset(column), str(column.name))
 
 
 def _size(rows: pd.DataFrame) -> int:

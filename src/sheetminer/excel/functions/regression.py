@@ -2,18 +2,19 @@
 
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 
 from sheetminer.core.options import Choice, Event, Flag
+from sheetminer.core.words import listing
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.models import fit_all_rows
+from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import X, Y, cells, worksheet_function
 from sheetminer.models.learners.linear import Linear, LinearFit
 from sheetminer.models.learners.logistic import Logistic, LogisticFit
 
-_NO_ESTIMATE = (
-    "Other terms give this one exactly, or it separates the classes and has no test, or the fit is exact."
-)
+_ALIASED = "Other terms give this one exactly"
 Show = Annotated[
     str,
     Choice(
@@ -22,7 +23,9 @@ Show = Annotated[
 ]
 
 
-@worksheet_function(Example("houses", x=cells("Area", "Age", "Garage"), y=cells("Price")), _NO_ESTIMATE)
+@worksheet_function(
+    Example("houses", x=cells("Area", "Age", "Garage"), y=cells("Price")), f"{_ALIASED}, or the fit is exact."
+)
 def sm_regress(
     x: X,
     y: Y,
@@ -43,7 +46,10 @@ def sm_regress(
     return fit.coefficients().drop(columns=["remark", "standardised", "vif"])
 
 
-@worksheet_function(Example("bank", x=cells("Income", "Family"), y=cells("Personal Loan")), _NO_ESTIMATE)
+@worksheet_function(
+    Example("bank", x=cells("Income", "Family"), y=cells("Personal Loan")),
+    f"{_ALIASED} or, if it has an estimate, it separates the classes and has no test.",
+)
 def sm_logit(
     x: X, y: Y, event: Event = None, *, show: Show = "coefficients"
 ) -> pd.DataFrame | list[tuple[str, Any]]:
@@ -53,6 +59,15 @@ def sm_logit(
     """
     _, fit, training = fit_all_rows(x, y, Logistic(), event)
     assert isinstance(fit, LogisticFit)
+    separating = [fit.terms.names[at] for at in np.flatnonzero(fit.solution.diverging[1:].any(axis=1))]
+    if separating:
+        tell(
+            f"The classes are separated by {listing(separating)}, so no plain estimate exists. A mild "
+            "penalty keeps those estimates finite, and they have no test. The deviance is that of this fit."
+        )
     if show == "fit":
-        return list(fit.solution.measures(training.target.outcomes(training.y)).items())
+        measures = fit.solution.measures(training.target.outcomes(training.y))
+        return list(
+            (measures | ({"penalised_for_separation": len(separating)} if separating else {})).items()
+        )
     return fit.coefficients().drop(columns="remark")

@@ -9,6 +9,7 @@ from sheetminer.core.options import Share
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.data import tell_of_changes
+from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import WholeTable, cells, worksheet_function
 
 
@@ -36,5 +37,6 @@ def sm_rules(
     When no rule meets the thresholds, only the heading row appears.
     """
     found = rules(Dataset.of(baskets), min_support=min_support, min_confidence=min_confidence)
+    tell(found.findings[0])
     tell_of_changes(found)
     return found.tables["rules"]

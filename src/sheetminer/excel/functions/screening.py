@@ -123,4 +123,11 @@ def _fit(
         binning = Binning(",".join(bins))  # As text they are cuts, though there be only one.
     else:
         binning = Binning(None if bins is None else Bins("", "").parse(bins, list(inputs)))
+    if isinstance(most := binning.bins, int):
+        if most > 1 / binning.min_share:
+            raise SheetminerError(
+                f"No column is given so many bins as {most}. For a cut there, write `bins` as {{{most}}}.",
+                option="bins",
+            )
+        tell(f"A column has at most {most} bins. For one cut, write `bins` in braces.")
     return binning.fit(frame, events(y, event)[0] == 1, categories)

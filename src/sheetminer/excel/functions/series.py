@@ -18,8 +18,10 @@ from sheetminer.analyses.timeseries.panel import Roles, timeline
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import numbers
 from sheetminer.core.options import Choice, WholeNumber
+from sheetminer.core.words import count
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.data import as_dataset
+from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import OneColumn, cells, worksheet_function
 from sheetminer.stats.forecasting.methods import AUTO, METHODS, Settings
 from sheetminer.stats.series.autocorrelation import usual_lags
@@ -77,4 +79,7 @@ def sm_forecast(
     request = Request(
         "values", horizon or usual_horizon([line], ()), Settings(method), confidence, long_seasons=season != 1
     )
-    return project(line, request).frame(line)
+    found = project(line, request)
+    title = found.choice.fit.title if found.choice else found.method
+    tell(f"The method is {title}, on {count(len(line), 'value')} with a season of {line.season}.")
+    return found.frame(line)

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 from typing import IO
 
@@ -16,7 +17,7 @@ from sheetminer.core.options import Flag
 from sheetminer.core.parameters import Option
 from sheetminer.core.provenance import Provenance
 from sheetminer.core.result import Result
-from sheetminer.core.words import count, in_labels
+from sheetminer.core.words import in_labels
 from sheetminer.data.dataset import ROW
 from sheetminer.excel.places import report_drafts
 from sheetminer.excel.ribbon import replies
@@ -25,6 +26,7 @@ from sheetminer.excel.ribbon.click import Click
 from sheetminer.excel.ribbon.removal import fingerprint
 from sheetminer.report.plan import plan
 from sheetminer.report.workbook import write_workbook
+from sheetminer.schema.naming import as_a_score
 from sheetminer.service.jobs import Request, run
 from sheetminer.service.tools import Tool
 
@@ -66,18 +68,21 @@ def report(request: Request, click: Click, earlier: Manifest | None) -> str:
 
 
 def _beside(result: Result, request: Request, click: Click, taken: Sequence[str]) -> list[object]:
-    """Where the scores lie in the report, a fingerprint of the rows that they are for, and the findings."""
+    """The scores' place in the report, a fingerprint of their rows, the findings, and the headings."""
     assert click.table is not None
     assert isinstance(request.data, pd.DataFrame)
-    scores, header = result.tables["scores"], Provenance.of(request.data).header
-    if request.again or not len(scores) == len(request.data) == len(click.table.values) - header:
+    rows, scores = request.data, result.tables["scores"]
+    if request.again or not (Provenance.of(rows).header and len(scores) == len(click.table.values) - 1):
         raise SheetminerError(
-            f"There are {count(len(scores), 'score')} for {count(len(click.table.values), 'row')} of cells, "
-            "so they would not line up. Choose just the header and the rows to score, with no title, total "
-            f"or blank row, or untick `{BESIDE}`.",
+            "The scores would not line up with these cells. Choose just a header and the rows to score, with "
+            f"no title, total, blank or skipped row, or untick `{BESIDE}`.",
             option=BESIDE,
         )
-    ours = [name for name in scores if name != ROW and not _is_carried(scores[name], request.data)]
+
+    def is_carried(name: str) -> bool:
+        return name == ROW or (name != "predicted" and any(scores[name].equals(rows[one]) for one in rows))
+
+    ours = list(dropwhile(is_carried, scores)) or list(scores)[-1:]
     page, placed = next(
         (page, one) for page in plan(result, taken, True) for one in page.tables if one.table.name == "scores"
     )
@@ -85,17 +90,9 @@ def _beside(result: Result, request: Request, click: Click, taken: Sequence[str]
     # A message box is short, so whatever warns goes first.
     findings = sorted(result.findings, key=lambda one: getattr(one, "code", Code.RESULT) is Code.RESULT)
     said = in_labels("\n\n".join(findings), result.run.labels)[:_LONGEST_MESSAGE]
-    return [
-        BESIDE,
-        page.name,
-        area._replace(top=area.top - header).a1(),
-        fingerprint(click.table.values),
-        said,
-    ]
-
-
-def _is_carried(column: pd.Series, data: pd.DataFrame) -> bool:
-    return column.name in data and column.equals(data[column.name])
+    place = [page.name, area._replace(top=area.top - 1).a1()]
+    headings = [as_a_score(name, list(rows)) for name in ours]
+    return [BESIDE, *place, fingerprint(click.table.values), said, *headings]
 
 
 def deliver(

@@ -35,11 +35,16 @@ def question(
     shown = [name for name, _, contents in own if contents]
     hidden = f", and {count(len(own) - len(shown), 'hidden sheet')}" if len(own) > len(shown) else ""
     lines = [f"{doing.capitalize()} this report? That deletes {quoted(shown, most=_MOST_NAMED)}{hidden}."]
+    prints = [(name, _of_sheet(*contents)) for name, _, contents in own if contents]
+    if copies := [
+        name for at, (name, one) in enumerate(prints) if one in (other for _, other in prints[:at])
+    ]:
+        lines.append(f"Your own copies of its sheets go too: {quoted(copies)}.")
     if not seals.startswith(_SEALED):
         lines.append(
             "There is no record of what its sheets first held, so check them for changes of your own."
         )
-    elif edited := [name for name, _, contents in own if contents and _of_sheet(*contents) not in seals]:
+    elif edited := [name for name, one in prints if one not in seals]:
         lines.append(f"You have changed {quoted(edited)}. Those changes will be lost.")
     if users := list(_referring({name.casefold() for name, *_ in own}, others, defined)):
         lines.append(f"These refer to its sheets, and will show #REF!: {listing(users, most=4)}.")

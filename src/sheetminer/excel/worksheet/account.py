@@ -38,5 +38,6 @@ def in_own_words(text: str, arguments: Mapping[str, str]) -> str:
     cause, *rest = _SENTENCE_END.split(text)
     kept = [cause, *(one for one in rest if set(_OPTION.findall(one)) <= arguments.keys())]
     return _OPTION.sub(
-        lambda found: f"`{arguments[found[1]]}`" if found[1] in arguments else found[1], " ".join(kept)
+        lambda found: f"`{arguments[found[1]]}`" if found[1] in arguments else found[1],
+        " ".join(kept).replace("` option", "` argument"),
     )

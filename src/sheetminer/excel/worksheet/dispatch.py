@@ -33,6 +33,7 @@ from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, wi
 from sheetminer.registry import FUNCTIONS
 
 _NAME_ERROR = 2029
+_TRANSPOSE = " If each variable runs across a row, put TRANSPOSE round its range."
 _tables, _models, _answers = Cache(), Cache(), Cache()
 
 
@@ -73,7 +74,17 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool) -> Answer:
                 found = _answers.get(key, lambda: _evaluate(function, sent, keys, dates_1904))
         return replace(found, account=told)
     except Exception as error:
-        return Answer(only(ErrorValue(VALUE, account.in_own_words(explain(error), function.own_words))))
+        why = account.in_own_words(explain(error), function.own_words)
+        return Answer(only(ErrorValue(VALUE, why + _TRANSPOSE * _runs_across(function, arguments))))
+
+
+def _runs_across(function: WorksheetFunction, arguments: Sequence[Any]) -> bool:
+    return any(
+        isinstance(one.kind, Cells)
+        and isinstance(sent, list | tuple)
+        and 1 < len(sent) < len(sent[0] if isinstance(sent[0], list | tuple) else ()) / 2
+        for one, sent in zip(function.arguments, arguments, strict=False)
+    )
 
 
 def _evaluate(

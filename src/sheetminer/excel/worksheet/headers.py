@@ -16,7 +16,7 @@ from sheetminer.core.words import listing
 from sheetminer.excel.values import is_blank
 from sheetminer.io.layout.preview import folded_text, kind_of_cell
 from sheetminer.schema.labels import are_of_one_set
-from sheetminer.schema.naming import reads_as_a_heading
+from sheetminer.schema.naming import is_in_known_words, reads_as_a_heading
 
 _FIRST_LOOK = 200
 _RARE = 0.1
@@ -96,22 +96,30 @@ class _Column:
 def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
     """From each column's first cell and the rest. Where they do not settle it, the error asks."""
     columns = [_Column(first, rest) for first, rest in cells]
-    _refuse_years(columns)
     telling = [one for one in columns if not one.is_a_test]
-    if proof := next((one for one in telling if one.is_of_another_kind), None):
-        if all(one.may_be_a_name or one.is_of_another_kind for one in telling):
+    if years := _years_above_other_numbers(columns):
+        if any(one.is_of_another_kind or (not one.is_a_value and one.stands_apart) for one in telling):
+            return True
+        raise header_error(f"The first row holds years ({years}), which may be names or data.")
+    if proofs := [one for one in telling if one.is_of_another_kind]:
+        # R and pandas leave the corner blank, above the names of the rows.
+        named = telling[1:] if len(proofs) > 1 and is_blank(telling[0].first) else telling
+        if all(one.may_be_a_name or one.is_of_another_kind for one in named):
             return True
         raise header_error(
-            f'"{label(proof.first)}" stands above its column like a name, but not all of its row does. '
+            f'"{label(proofs[0].first)}" stands above its column like a name, but not all of its row does. '
             "Start the range at the header row."
         )
     if not telling or any(one.is_a_value for one in telling):
         return False
     chance = math.prod(one.chance_of_a_new_label for one in telling)
-    if chance <= _RARE or any(one.stands_apart for one in telling):
+    # Above a column that never varies, a lone case is likelier than a header.
+    if (chance <= _RARE and any(len(one.labels) > 1 for one in telling)) or any(
+        one.stands_apart for one in telling
+    ):
         return True
-    if chance == 1:
-        return False  # Each row has its own label, as in a list of people.
+    if chance == 1:  # Each row has its own label, as in a list of people.
+        return len(telling[0].rest) > 0 and all(is_in_known_words(one.first) for one in telling)
     raise header_error(f'"{telling[0].first}" could be a name or a value.')
 
 
@@ -120,7 +128,7 @@ def header_error(problem: str) -> SheetminerError:
     return SheetminerError(f"{problem} {remedy}", option="headers")
 
 
-def _form(text: str) -> tuple[bool, bool]:
+def _form(text: str) -> tuple[bool, ...]:
     return text[:1].isupper(), any(map(str.isdigit, text))
 
 
@@ -128,14 +136,12 @@ def _is_year(cell: Any) -> bool:
     return isinstance(cell, float) and 1900 <= cell <= 2100 and cell.is_integer()
 
 
-def _refuse_years(columns: Sequence[_Column]) -> None:
+def _years_above_other_numbers(columns: Sequence[_Column]) -> str:
     numbered = [one for one in columns if isinstance(one.first, float)]
     if not numbered or not all(_is_year(one.first) and one.sample for one in numbered):
-        return
+        return ""
     if any(2 * sum(map(_is_year, one.sample)) > len(one.sample) for one in numbered):
-        return
+        return ""
     below = [cell for cell in numbered[0].sample if isinstance(cell, float)]
     is_among_them = len(below) > 1 and abs(numbered[0].first - np.median(below)) <= 2 * np.ptp(below)
-    if len(numbered) > 1 or not is_among_them:
-        years = listing(label(one.first) for one in numbered)
-        raise header_error(f"The first row holds years ({years}), which may be names or data.")
+    return "" if len(numbered) == 1 and is_among_them else listing(label(one.first) for one in numbered)

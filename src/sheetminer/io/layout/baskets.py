@@ -46,6 +46,16 @@ def holds_baskets(preview: Preview) -> bool:
     return bool(distinct >= 0.6 and (in_many_columns >= 0.2 * len(rows) or uneven))
 
 
+def is_a_basket_in_a_cell(preview: Preview, row: int) -> bool:
+    """In a single column of lists such as "bread, milk", whether this row is one of them, and no heading."""
+    own, *below = (
+        {item.strip() for item in re.split("[,;|]", "".join(preview.texts(one)))}
+        for one in (row, *(other for other in preview.sample if other > row))
+    )
+    are_lists = 4 * sum(len(items) > 1 for items in below) >= len(below) > 0
+    return are_lists and (len(own) > 2 or any(own & items for items in below))
+
+
 def basket_start(preview: Preview, header: bool | None) -> tuple[int, bool]:
     """The first row that belongs to the table, and whether it is a header."""
     rows = preview.sample

@@ -4,7 +4,7 @@ import numpy as np
 
 from sheetminer.core.kinds import ColumnKind
 from sheetminer.io.cells import numerals
-from sheetminer.io.layout import headers
+from sheetminer.io.layout import baskets, headers
 from sheetminer.io.layout.preview import HEAD_ROWS, Preview
 
 # What survey tools write under the names: Qualtrics's import keys, and SurveyMonkey's kinds of answer.
@@ -71,6 +71,8 @@ def is_header(preview: Preview, row: int) -> bool:
     kinds, below = preview.kinds(row), [other for other in preview.sample if other > row]
     if not below:
         return ColumnKind.TEXT in kinds
+    if len(preview.columns) == 1 and not preview.typed and baskets.is_a_basket_in_a_cell(preview, row):
+        return False
     if preview.mismatches(row):
         return (
             preview.mismatches(row) >= preview.matches(row)

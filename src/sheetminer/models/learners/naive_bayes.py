@@ -159,8 +159,9 @@ def fit_factor(
     if isinstance(one, CategoryInput):
         known = (values >= 0) & (values != one.blank_code)
     values, y, weights = values[known], y[known], (np.ones(len(y)) if weights is None else weights)[known]
-    # In a short table even a measurement has few values, but they seldom repeat.
-    most = np.clip(weights.sum() / 2, 2, MOST_DISCRETE_VALUES)
+    # In a short table even a measurement has few values, but they seldom repeat, and are not 1, 2 and 3.
+    are_codes = len(values) and np.ptp(values) < MOST_DISCRETE_VALUES and not (values[:50] % 1).any()
+    most = np.clip(weights.sum() / (2 if are_codes else 5), 2, MOST_DISCRETE_VALUES)
     # The first rows usually settle it, which spares sorting a long column of measurements.
     if not isinstance(one, CategoryInput) and any(
         len(np.unique(part)) > most for part in (values[:50], values)

@@ -187,6 +187,8 @@ def _order_and_item(data: Dataset, columns: list[str]) -> list[str]:
         return _order_first(data, columns)
     orders = _repeating_orders(data, columns)
     rest = [name for name in columns if name not in orders]
+    # A customer's lines make a basket only where the table has no orders.
+    orders = [name for name in orders if data.meaning(name).role is Role.ORDER] or orders
     words = [name for name in rest if kind_of(data[name]) is ColumnKind.TEXT]
     numbered = [name for name in rest if data.meaning(name).role is Role.ITEM]
     items = [name for name in words if _names_items(data, name)] or numbered or words

@@ -11,7 +11,7 @@ from sheetminer.core.kinds import ColumnKind, is_whole, kind_of, label, levels, 
 from sheetminer.core.notices import Code
 from sheetminer.core.words import count, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.schema.labels import event_flags
+from sheetminer.schema.labels import event_flags, is_negated
 from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import mentions, names_a_record, names_a_size
 from sheetminer.stats.inference.differences import Sample
@@ -88,7 +88,9 @@ def of_rows(data: Dataset, arm: Ints, value: str, event: str | None, counts: str
     weights = np.ones(len(data)) if counts is None else _whole_numbers(data, counts, "counts")
     is_number = kind_of(column) is ColumnKind.NUMBER
     if event is not None or (column.nunique() == 2 and (not is_number or set(column) == {0, 1})):
-        flags, name = event_flags(column, event)
+        # Of Bought and Not bought, the rate that anyone would quote is the first's.
+        affirmed = [one for one in column.unique() if not is_negated(one)]
+        flags, name = event_flags(column, affirmed[0] if event is None and len(affirmed) == 1 else event)
         return Units(arm, flags[:, None], weights, rows, [f"{value} = {label(name)}"], True)
     if is_number or column.nunique() < 2:
         return Units(arm, numbers(column)[:, None], weights, rows, [value], False)

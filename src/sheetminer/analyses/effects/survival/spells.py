@@ -68,6 +68,7 @@ def with_found_columns(data: Dataset, options: SpellOptions) -> SpellOptions:
     ):
         return options
     named = [name for name in flags if names_an_ending(name)]
+    named = [name for name in named if mentions(name, "leaving")] or named
     duration = options.duration or _one_of(
         data, "duration", "how long each has stayed", data.schema.playing("duration", lengths), lengths
     )
