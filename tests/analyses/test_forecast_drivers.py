@@ -316,6 +316,19 @@ def test_easter_sunday_is_the_one_that_the_country_keeps(place, is_orthodox):
     assert "Easter Sunday" not in public_holidays("RO", timeline_of(DAYS, np.ones(len(DAYS))), 1, print)
 
 
+def test_a_holiday_seen_only_on_a_sunday_goes_with_the_others_on_a_monday():
+    days = pd.date_range("2024-01-20", "2025-04-25")
+    is_off = days.isin(pd.DatetimeIndex(list(holidays.JP(years=[2024, 2025])))) | (days.day_of_week > 4)
+    sales = np.where(is_off, 700, 1_000) * (1 + noise(len(days), 0.03))
+    assert run(days, sales, holidays="JP", horizon=14)[1]["2025-05-05"] == pytest.approx(700, rel=0.12)
+
+
+def test_one_odd_day_near_a_holiday_does_not_come_again():
+    days = pd.date_range("2024-06-01", "2025-09-28")
+    sales = np.where(days == "2024-10-01", 500, 1_000) * (1 + noise(len(days), 0.02))
+    assert run(days, sales, holidays="DE", horizon=7)[1]["2025-10-01"] == pytest.approx(1_000, rel=0.05)
+
+
 def test_a_new_holiday_or_an_eve_takes_no_working_days_loss_from_a_sunday():
     days = pd.date_range("2012-01-01", "2017-12-23")
     quiet = off_in("US", days) | (days.day_of_week > 4) | (days.strftime("%m-%d") == "12-24")

@@ -234,6 +234,16 @@ def test_a_tree_from_r_may_split_on_the_levels_of_a_derived_field(tmp_path):
     assert scored(tmp_path, by_r(tree))["predicted"].tolist() == [3, 7]
 
 
+def test_a_blank_is_the_level_that_r_read_it_as(tmp_path):
+    leaves = (
+        '<Node score="3"><SimpleSetPredicate field="kind" booleanOperator="isIn">'
+        '<Array type="string">"" "a"</Array></SimpleSetPredicate></Node><Node score="7"><True/></Node>'
+    )
+    tree = by_r(f'<TreeModel functionName="regression">{SCHEMA}<Node><True/>{leaves}</Node></TreeModel>')
+    found = scored(tmp_path, with_values(tree, "kind", "", "a", "b"), ROWS.assign(kind=[None, "b"]))
+    assert found["predicted"].tolist() == [3, 7]
+
+
 def test_r_takes_its_threshold_for_a_spread_of_zero(tmp_path):
     flat = '<TargetValueStat value="0"><GaussianDistribution mean="1" variance="0"/></TargetValueStat>'
     text = by_r(BAYES.replace("<TargetValueStats>", f"<TargetValueStats>{flat}"))

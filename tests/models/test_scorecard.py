@@ -76,3 +76,11 @@ def test_the_record_follows_the_typed_breaks_for_the_ribbon(card, tmp_path):
     (book,) = recalculated([edited(card, tmp_path)])
     record = Manifest.from_cells([row[0] for row in book["Record"].iter_rows(values_only=True)])
     assert record.chain.links[-1].options["breaks"] == "Debt=-1, 0.5"
+
+
+def test_a_flag_that_rules_the_event_out_stays_on_the_card():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"Sent": random.random(1_000) < 0.3, "x": random.normal(size=1_000)}).astype(float)
+    rows["Spam"] = (random.random(1_000) < 0.15 + 0.1 * (rows["x"] > 0)) * (1 - rows["Sent"])
+    points = sm.scorecard(rows, target="Spam").tables["points"].query("column == 'Sent'")["points"]
+    assert points.iloc[1] > points.iloc[0] + 20

@@ -54,6 +54,10 @@ def prediction(model: Model, case: Mapping[str, str]) -> tuple[str, list[str]]:
     warnings = [one.text for one in result.notices if one.code is Code.UNLIKE_TRAINING]
     if target.classes:
         chance = row.get("calibrated", row["probability"])
-        return f"{percent(chance)} chance that {target.name} is {target.labels[target.event]}", warnings
+        mended = ", calibrated" if percent(chance) != percent(row["probability"]) else ""
+        return (
+            f"{percent(chance)} chance that {target.name} is {target.labels[target.event]}{mended}",
+            warnings,
+        )
     within = f", likely from {number(row['lower'])} to {number(row['upper'])}" if "lower" in row else ""
     return f"{target.name} is about {number(row['predicted'])}{within}", warnings

@@ -53,7 +53,7 @@ def why_not_numbers(column: RawColumn) -> str:
     """A sentence that names the few cells that keep a column from being numbers, or "" if they are many."""
     cells, odd = column.cells, np.isnan(column.likeliest_numbers)
     rows = int(cells.counts[~cells.is_missing][odd].sum())
-    if not 0 < rows <= max(1, cells.size / 4):
+    if not 0 < rows <= max(1, (cells.size - cells.counts[cells.is_missing].sum()) / 4):
         return ""
     with_digits = odd & numerals.matching(cells.words, r"\pN")
     example = cells.words[int((with_digits if with_digits.any() else odd).argmax())].as_py()

@@ -13,7 +13,8 @@ from sheetminer.stats.binning.woe import MIN_SHARE, WoeBins, range_labels
 def merged(bins: WoeBins, monotone: bool) -> WoeBins:
     """With no bin under MIN_SHARE of the rows or without both classes, apart from blanks and sentinels.
 
-    Such a bin joins the one whose event rate is nearest: for a number, one of its two neighbours.
+    Such a bin joins the one whose event rate is nearest: for a number, one of its two neighbours. The last
+    two stay apart if they differ by more than chance, or a flag that rules the event out would say nothing.
     """
     least = math.ceil(round(MIN_SHARE * (bins.events + bins.non_events).sum(), 6))
     low = sum(value < 0 for value in bins.sentinels)
@@ -21,6 +22,8 @@ def merged(bins: WoeBins, monotone: bool) -> WoeBins:
         events, rows = bins.events[low:end], (bins.events + bins.non_events)[low:end]
         rates, is_number = events / np.maximum(rows, 1e-300), bins.cuts is not None
         weak = (rows < least) | (events == 0) | (events == rows)
+        if len(rows) == 2 and bins.iv > bins.chance:
+            break
         if weak.any():
             at = int(np.where(weak, rows, np.inf).argmin())
             apart = np.abs(np.arange(len(rows)) - at)

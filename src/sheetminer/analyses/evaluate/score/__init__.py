@@ -144,7 +144,7 @@ def score(
         )
         if model.intervals and model.intervals.never_negative and (below := int((headline < 0).sum())):
             impossible = (
-                f"No {target.name} was below zero in training, yet the prediction is for "
+                f"No {target.name} was below zero in training, yet the prediction is below zero for "
                 f"{count(below, 'row')}. Check the inputs there, or use a forest."
             )
             findings.append(Notice(impossible, Code.UNLIKE_TRAINING))

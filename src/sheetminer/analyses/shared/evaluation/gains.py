@@ -9,7 +9,7 @@ import pandas as pd
 from sheetminer.analyses.shared.evaluation.scored_rows import ScoredRows, of_partition
 from sheetminer.core.blocks import COUNT, PERCENT, Chart, Series, Sheet, Table
 from sheetminer.core.kinds import are_probabilities
-from sheetminer.core.words import number, percent
+from sheetminer.core.words import percent
 from sheetminer.stats.scores.metrics import Ranking
 
 _CURVE_POINTS = 200
@@ -108,5 +108,5 @@ def gains_finding(judged: ScoredRows, of_events: bool) -> list[str]:
     of_what = "the events" if of_events else f"the total {judged.target}"
     return [
         f"The {'top' if judged.sign > 0 else 'bottom'} 20% of rows by score hold {percent(share)} of "
-        f"{of_what}: {number(share / 0.2, 2)} times their share."
+        f"{of_what}: {share / 0.2:.1f} times their share."
     ]

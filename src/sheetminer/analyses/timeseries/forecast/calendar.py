@@ -164,7 +164,9 @@ def with_holidays(
     if columns and line.freq.unit.endswith("day"):
         # Few holidays have a rush or a lull of several days, and all the others would drown those.
         days, near = line.times(ahead).astype("datetime64[D]"), periods_near(columns, range(1, _REACH + 1))
-        found = standing_out({str(at): days[marks > 0] for at, marks in enumerate(near.T)}, line, y)
+        # One odd day after a holiday may be anything.
+        twice = {str(at): days[marks > 0] for at, marks in enumerate(near.T) if marks[: len(line)].sum() > 1}
+        found = standing_out(twice, line, y)
         around += [near[:, list(map(int, found))]] if found else []
     for near in around:
         named = {str(at): marks for at, marks in enumerate(near.T)}

@@ -72,8 +72,11 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
             )
             repeated[found] = True
         elif off[at] and len(others := shares[off & like(at)]):
-            # The other holidays do no better than the regression here, but they show how far off it may be.
-            figures[at - size] = _drawn(figures[at - size], float(np.median(others)), usual[at], 0)
+            # The other holidays show how far off it may be. They say more than its own quiet Sundays do.
+            seen = np.any([own for own in marks.values() if own[at]], axis=0) & is_past
+            is_untried = seen.any() and (busyness[seen] < busyness[at] * (1 - _ALIKE)).all()
+            weight = min(len(others), _FEWEST_TO_BOUND) * worth * is_untried
+            figures[at - size] = _drawn(figures[at - size], float(np.median(others)), usual[at], weight)
     return figures, repeated
 
 

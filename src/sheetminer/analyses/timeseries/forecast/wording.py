@@ -146,7 +146,7 @@ def irregularities(line: Timeline, request: Request, found: Projection) -> Itera
             f"It is a slow mover, with nothing in {percent((y[found.late_start :] == 0).mean())} of its "
             f"{unit}s. The forecast is the average to plan on, and no single {unit} need be near it."
         )
-    if found.shocks and len(odd := np.flatnonzero(found.shocks.found & _worth_naming(line))):
+    if found.shocks and len(odd := np.flatnonzero(found.shocks.found & _worth_naming(line) & ~line.absent)):
         expected = found.shocks.cleaned
         worst = np.sort(odd[np.argsort(-np.abs(y - expected)[odd], kind="stable")[:_MOST_NAMED]])
         named = [

@@ -112,7 +112,9 @@ class Imported(Predictor):
         """The input's values, after the document's treatment of invalid, outlying and missing ones."""
         declared, use = _declared(self.root)[one.column], _active(self.model)[one.column]
         if isinstance(one, CategoryInput):
-            values = np.array([*one.levels[:-1], None, _OTHER_LEVEL], object)[encoded.astype(int)]
+            # R reads a blank cell of text as a level, and its file then lists that.
+            blank = "" if is_from_r(self.root) and "" in valid_values(declared) else None
+            values = np.array([*one.levels[:-1], blank, _OTHER_LEVEL], object)[encoded.astype(int)]
         elif isinstance(one, TrendInput):
             values = ((encoded - DAY_OF_1970) * SECONDS_A_DAY).round(3)
         else:
