@@ -176,7 +176,7 @@ def naive_bayes(data: Data, *, target: _Str, inputs: _Strs = ..., exclude: _Strs
         validation: _Num = ..., test: _Num = ..., group: _Str = ..., find_groups: _Flag = ...,
         time: _Str = ..., weights: _Str = ..., tune: _Str = ..., choose_by: _Str = ..., cutoff: _Num = ...,
         cost_fp: _Num = ..., cost_fn: _Num = ..., seed: _Num = ..., priors: Any = ..., alpha: _Num = ...,
-        **reading: Unpack[_Reading]) -> Result:
+        measured: _Flag = ..., **reading: Unpack[_Reading]) -> Result:
     """Classify by multiplying together the evidence from each input."""
 def neural(data: Data, *, target: _Str, inputs: _Strs = ..., exclude: _Strs = ..., task: _Str = ...,
         event: Any = ..., categorical: _Strs = ..., partition: _Str = ..., letters: Any = ...,

@@ -7,6 +7,8 @@ from pyopenvba.interpreter._values import error
 from sklearn.metrics import roc_auc_score
 
 import sheetminer as sm
+from sheetminer.excel import mac, mac_server, places
+from sheetminer.excel.endpoint import respond
 from sheetminer.excel.ribbon import delivery
 from tests.excel.test_ribbon import BANK, BAYES, VIF, assert_left_tidy, cancel
 
@@ -63,6 +65,18 @@ def test_the_question_tells_of_edits_and_of_cells_that_refer_to_the_report(excel
     assert 'You have changed "Vif Settings". ' in question
     assert "will show #REF!: Mine!C4." in question
     assert "Bob's VIF" in question
+
+
+def test_on_a_mac_too_an_edit_is_seen_and_scores_go_beside_their_rows(open_excel, monkeypatch):
+    monkeypatch.setattr(places.sys, "platform", "darwin")
+    monkeypatch.setattr(mac, "exchange", lambda session, request: mac_server.reply_to(request, respond))
+    excel = open_excel({"Data": LINE, "New": NEW}, on_mac=True)
+    excel.click("predict_linear", {"target": "Price"})
+    excel.app.sheet("Linear Settings").set_value("H30", "my note")
+    assert 'You have changed "Linear Settings". ' in answering(excel, NO, "remove_")
+    excel.select("New", "A2")
+    excel.click("score_score", {"beside": True})
+    assert excel.app.sheet("New").value("C2") == pytest.approx(10.5)
 
 
 def test_remove_does_nothing_on_the_users_own_sheet(excel):

@@ -398,6 +398,40 @@ def test_a_separated_fit_says_so():
     assert dict(call(*given, None, None, "fit"))["penalised_for_separation"] == 1
 
 
+@pytest.mark.parametrize(
+    "baskets",
+    [
+        "tea; bread milk; bread diapers beer eggs; milk diapers beer cola; bread milk diapers beer",
+        "burgers meatballs eggs; chutney; beer diapers; turkey avocado; water milk bar rice tea; yogurt",
+        "bread milk; bread butter; bread milk; tea; beer diapers; beer diapers",
+    ],
+)
+def test_a_classrooms_few_baskets_all_count(baskets):
+    rows = [one.split() for one in baskets.split(";")]
+    width = max(map(len, rows))
+    heading, *found = call("SM_RULES", [row + [None] * (width - len(row)) for row in rows], 0.1)
+    rule = next(row for row in found if row[:2] == ["beer", "diapers"])
+    assert rule[heading.index("support")] == approx(sum("beer" in row for row in rows) / len(rows))
+
+
+def test_a_header_that_is_also_a_label_is_asked_about():
+    x, y = down("Plan", *"ab" * 100), down("Churn", *["Churn", "Stay", "Stay", "Stay"] * 50)
+    assert "Set the `headers`" in explained("SM_IV", x, y)
+
+
+@pytest.mark.parametrize("column", [["Row", *range(1, 41)], ["Car", *(f"car {n % 30}" for n in range(40))]])
+def test_row_numbers_and_names_that_seldom_repeat_are_no_inputs(column):
+    x, y = beside(column, ["x", *(n % 7 for n in range(40))]), down("y", *(n % 5 + 0.5 for n in range(40)))
+    assert f'"{column[0]}" is an identifier' in explained("SM_REGRESS", x, y)
+
+
+def test_few_values_can_be_called_a_measurement():
+    x, y = down(*[1, 2, 3, 3, 4, 5] * 5), down(*[0, 0, 0, 1, 1, 1] * 5)
+    assert "`measured`" in explained("SM_NB_POSTERIOR", 3.5, x, y)
+    odds = np.exp((1.5**2 - 0.5**2) / (2 * 10 / 14))  # The means are 2 and 4, and each variance is 10/14.
+    assert call("SM_NB_POSTERIOR", 3.5, x, y, *[None] * 4, True) == [[approx(odds / (1 + odds))]]
+
+
 def test_a_partition_can_be_stratified_and_keep_its_labels():
     classes, ids = ["rare" if n % 10 == 3 else "usual" for n in range(200)], [f"C{n}" for n in range(200)]
 

@@ -71,6 +71,10 @@ def test_a_ribbon_click_then_another_after_python_has_died(real_excel):
     assert (len(excel.commands), excel.messages) == (2, [])
     expected = sm.naive_bayes(parted, target="Online", inputs=["Âge 数😀", "Joined"])
     assert_same_numbers(excel, excel.sheet_names[before:], expected)
+    excel.app.sheet("Naive bayes Settings").set_value("H30", "my note")
+    excel.app.answer_dialogs(7)  # No.
+    excel.click("remove_")
+    assert 'You have changed "Naive bayes Settings". ' in excel.messages[-1]
     assert excel.formula("SM_KNN_DISTANCE", 0.0, 1.0) == 1
     dated = excel.formula(
         "SM_NB_POSTERIOR", *(excel.range("Données", cells) for cells in ("D2", "D:D", "C:C"))

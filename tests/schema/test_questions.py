@@ -430,3 +430,25 @@ def test_baskets_are_orders_where_a_table_also_has_customers():
 def test_the_rate_of_a_label_is_compared_and_not_that_of_its_denial():
     rows = pd.DataFrame({"Arm": ["A", "B"] * 20, "Choice": ["buy"] * 30 + ["not buy"] * 10})
     assert sm.compare_groups(rows, by="Arm", value="Choice").tables["groups"]["mean"].tolist() == [0.75, 0.75]
+
+
+def test_a_transaction_code_with_a_few_values_is_no_order():
+    lines = sm.sample("retail", 2_000)[["Date", "Customer", "Amount"]]
+    coded = lines.assign(**{"Transaction code": ["AB", "CM"] * 1_000})
+    assert sm.rfm(coded).findings == sm.rfm(lines).findings
+
+
+def test_years_under_an_unknown_name_go_with_their_months():
+    rows = pd.DataFrame(
+        {"vano": np.repeat(range(2020, 2024), 12), "Month": [*range(1, 13)] * 4, "Sales": 5.0}
+    )
+    assert sm.forecast(rows, value="Sales").tables["forecast"]["time"][0] == pd.Timestamp("2024-01-01")
+
+
+def test_a_table_of_counts_is_asked_about():
+    rows = pd.DataFrame(
+        {"Headline": [*"AABB"], "Click": ["Click", "No-click"] * 2, "Rate": [14, 986, 8, 992]}
+    )
+    with pytest.raises(sm.SheetminerError) as question:
+        sm.compare_groups(rows, by="Headline", value="Click")
+    assert (question.value.option, question.value.choices) == ("counts", ["Rate"])

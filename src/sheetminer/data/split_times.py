@@ -7,13 +7,14 @@ from dataclasses import replace
 import pandas as pd
 
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, kind_of, label
+from sheetminer.core.kinds import ColumnKind, is_whole, kind_of, label
 from sheetminer.core.notices import Code
 from sheetminer.core.words import quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.io.cells.date_spellings import parse_clock
 from sheetminer.io.cells.dates import as_dates
 from sheetminer.schema.labels import month_number
+from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import names_part_of_a_date
 from sheetminer.schema.parts import CALENDAR
 
@@ -32,6 +33,10 @@ def calendar_parts(data: Dataset, among: Sequence[str], finest: str | None = Non
             values = _numbered(data[name], part)
             if values.count() == data[name].count() > 0 and values.dropna().between(*bounds).all():
                 found.setdefault(part, values)
+    if found and "year" not in found:
+        years = [data[one] for one in among if data.meaning(one).role is Role.TIME and is_whole(data[one])]
+        years = [one.astype(float) for one in years if one.dropna().between(*CALENDAR["year"][1:]).all()]
+        found |= {"year": years[0]} if len(years) == 1 else {}
     for parts in _FINEST_FIRST:
         if found.keys() >= set(parts) and finest in (None, found[parts[-1]].name):
             return {part: found[part] for part in parts}

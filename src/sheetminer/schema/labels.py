@@ -162,10 +162,10 @@ def plain_control(labels: Sequence[str]) -> int | None:
 def means_leaving(value: object, column: str) -> bool | None:
     """Whether a row with that value has left, or None if its words do not say.
 
-    Yes means that it has, unless the column is called Active or the like. Censor is coded both ways.
+    Yes means that it has, unless the column is called Active or the like. Status is coded both ways.
     """
     if means_yes(value) or means_no(value):
-        if name_of(column).has("censoring"):
+        if name_of(column).has("either_way") and _names_leaving(column) is None:
             return None
         return means_yes(value) == (_names_leaving(column) is not False)
     return _names_leaving(label(value))

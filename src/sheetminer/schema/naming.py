@@ -107,7 +107,7 @@ def mentions(name: str, thing: str) -> bool:
 
 def names_an_ending(name: str) -> bool:
     """Whether it is like Status, Churned or Active."""
-    return name_of(name).fits("outcome|staying|leaving|censoring ?outcome ?flag ?customer ?person ?subject")
+    return name_of(name).fits("outcome|staying|leaving|either_way ?outcome ?flag ?customer ?person ?subject")
 
 
 def names_a_size(name: str) -> bool | None:

@@ -13,6 +13,7 @@ from sheetminer.schema.words import Name, name_of
 from sheetminer.stats.missing_codes import find_sentinels
 
 _FIRST_LOOK = 1_000
+_FEW_GROUPS, _LARGE_GROUP = 30, 100
 _MOST_REPEATED = 0.01
 _EXPECTED_REPEATS = 5
 _LONG_NUMBER, _EVEN_WITHIN = 100_000, 1.4
@@ -80,6 +81,10 @@ class Profile:
     def has_a_usual_value(self) -> bool:
         """Whether one value has far more than its share of the rows, as in a measurement."""
         return bool(self.present.value_counts(normalize=True).max() > max(_USUAL_SHARE, 3 / self.distinct))
+
+    @property
+    def has_a_few_large_groups(self) -> bool:
+        return self.distinct <= _FEW_GROUPS and len(self.present) > _LARGE_GROUP * self.distinct
 
     @property
     def is_bunched(self) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from sheetminer.core.kinds import ColumnKind
 from sheetminer.schema.labels import known_order
 from sheetminer.schema.meaning import MEASURES, Meaning, Role
@@ -21,6 +23,7 @@ _PERIOD = f"(?i){_YEAR}(?:[-/M]{_MONTH}|[-/ ]?(?:Q[1-4]|W[0-5][0-9]))|(?:{_MONTH
 _FEW_LEVELS, _MOST_ORDERED_LEVELS = 10, 24
 _ROWS_TO_JUDGE_BY_VALUES = 50
 _WORDS_OF_PROSE = 5
+_LIKELY_YEARS = 1900, 2050
 
 
 def adds_up(name: Name) -> bool | None:
@@ -77,6 +80,8 @@ def _flags(one: Profile) -> Meaning | None:
 
 def _customers_orders_and_items(one: Profile) -> Meaning | None:
     for role in (Role.CUSTOMER, Role.ORDER, Role.ITEM):
+        if role is Role.ORDER and one.name.fits(*PARTS[role]) and one.has_a_few_large_groups:
+            return None  # A Transaction code with five values says what kind each is.
         if one.name.fits(*PARTS[role]) and (
             one.kind is ColumnKind.TEXT or (one.is_whole and _is_labelled(one))
         ):
@@ -126,6 +131,19 @@ def _parts_of_a_date(one: Profile) -> Meaning | None:
         return Meaning(one.kind, Role.TIME, "Its name and its numbers are those of a year.")
     if one.name.fits("period", "date") and one.is_whole:
         return Meaning(one.kind, Role.TIME, "Its name says that it counts periods.")
+    return None
+
+
+def _unnamed_years(one: Profile) -> Meaning | None:
+    low, high = _LIKELY_YEARS
+    if not (one.is_whole and one.sample.between(low, high).all() and one.present.between(low, high).all()):
+        return None
+    if (
+        adds_up(one.name) is None
+        and 2 < one.distinct <= len(one.present) / 2
+        and one.distinct > np.ptp(one.values)
+    ):
+        return Meaning(one.kind, Role.TIME, "Its numbers are an unbroken run of years.")
     return None
 
 
@@ -238,6 +256,7 @@ RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
     _parts_of_a_date,
     _named_ids,
     _codes,
+    _unnamed_years,
     _numbered_kinds,
     _running_totals,
     _counts_that_may_not_add_up,

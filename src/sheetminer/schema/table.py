@@ -78,12 +78,19 @@ class Schema:
         role, among = _PLAYED_BY.get(part), list(among)
         given = [name for name in among if role and self.given.get(name) is role]
         free = [name for name in among if not role or self.given.get(name, role) is role]
+        if role is Role.ORDER:
+            free = [name for name in free if not self._is_no_order(name)]
         # Several columns may add up, so saying that one does need not make it the amount of a sale.
         columns = given if given and role is not Role.AMOUNT else free
         for pattern in PARTS[part]:
             if found := [name for name in columns if name_of(name).fits(pattern)]:
                 return found
         return given
+
+    def _is_no_order(self, name: str) -> bool:
+        """Whether its name is an order's, and its values have said otherwise."""
+        is_named = name in self._frame and name_of(name).fits(*PARTS["order"])
+        return is_named and Profile(self._frame[name], lambda: None).has_a_few_large_groups
 
     def plays(self, part: str, name: str) -> bool:
         return bool(self.playing(part, [name]))

@@ -23,6 +23,7 @@ from sheetminer.core.options import (
 )
 from sheetminer.core.parameters import Option
 from sheetminer.core.words import printable
+from sheetminer.schema.naming import as_a_score
 
 Control = Literal["text", "check", "one", "many", "open"]
 """A text box, a tick box, a list to choose one from or many from, and a list that can be typed into."""
@@ -198,5 +199,6 @@ def _suggested(option: Option, frame: pd.DataFrame, workspace: Workspace) -> Any
         for name in (option.name, *_ALSO_KNOWN_AS.get(option.name, ())):
             if isinstance(column := report.options.get(name), str) and column in frame:
                 return column
-    wanted = "probability" if option.name == "score" and "probability" in frame else option.name
-    return next((name for name in frame if names.folded(name) == wanted), None)
+    ours = ("probability", as_a_score("probability", ())) if option.name == "score" else ()
+    own = (name for name in frame if names.folded(name) == option.name)
+    return next((name for name in ours if name in frame), next(own, None))

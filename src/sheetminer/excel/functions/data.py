@@ -19,8 +19,9 @@ from sheetminer.io.cells.numerals import looks_like_number
 from sheetminer.models.fitting.training import MOST_ROWS_DROPPED
 from sheetminer.schema.labels import event_flags, plain_event
 from sheetminer.schema.meaning import Role
+from sheetminer.schema.naming import names_a_record
 
-_SEEN_AT_A_GLANCE = 10
+_SEEN_AT_A_GLANCE, _MOST_LEVELS = 10, 20
 
 
 def as_dataset(*ranges: pd.DataFrame | pd.Series) -> Dataset:
@@ -34,13 +35,17 @@ def as_inputs(x: pd.DataFrame, *others: pd.Series) -> Dataset:
     categories_of(data := as_dataset(x, *others), x)
     for name in x:
         meaning = data.meaning(name)
-        is_id = meaning.identifies and not meaning.in_doubt and meaning.role is not Role.TIME
-        if is_id and len(x) > _SEEN_AT_A_GLANCE:
+        if len(x) <= _SEEN_AT_A_GLANCE or meaning.role is Role.TIME:
+            continue
+        is_named_id = meaning.identifies and (not meaning.in_doubt or names_a_record(name))
+        if is_named_id or (meaning.is_category and x[name].nunique() > max(_MOST_LEVELS, len(x) / 2)):
             raise SheetminerError(
-                f'"{name}" is an identifier: each row has its own value. Take it out of `x`.',
+                f'"{name}" is an identifier: most rows have their own value. Take it out of `x`.',
                 option="x",
                 column=name,
             )
+        if meaning.identifies:  # It may as well count the periods of a trend.
+            tell(f'"{name}" was used as a number. If it only numbers the rows, take it out of `x`.')
     return data
 
 
@@ -49,7 +54,11 @@ def categories_of(data: Dataset, x: pd.DataFrame) -> list[str]:
         if kind_of(column) is ColumnKind.TEXT:
             _refuse_stray_words(column)
     categories = data.categories(x)
-    tell(f"Categories: {quoted(categories, most=20)}." if categories else "No column of `x` holds labels.")
+    tell(
+        f"Categories: {quoted(categories, most=20)}."
+        if categories
+        else "No column of `x` holds text or codes."
+    )
     return categories
 
 
@@ -94,10 +103,10 @@ def tell_of_changes(result: Result) -> None:
     tell(*(one for one in result.notices if one.code not in (Code.RESULT, Code.REMARK)))
 
 
-def never_met(column: str, value: Any) -> ErrorValue:
+def never_met(column: str, value: Any, advice: str = "") -> ErrorValue:
     """The answer for a new row that holds such a value."""
     what = "a blank" if pd.isna(value) else f'"{label(value)}"'
-    return ErrorValue(NA, f'This row has {what} in "{column}", and no row that was learnt from has.')
+    return ErrorValue(NA, f'This row has {what} in "{column}", and no row that was learnt from has.{advice}')
 
 
 def tell_of_event(y: pd.Series, event: Any, given: str | None) -> None:

@@ -11,6 +11,7 @@ from sheetminer.core.kinds import levels, numbers
 from sheetminer.core.options import Choice
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.data import rows_in_use, with_outcome
+from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import Cells, OneColumn, Y, cells, worksheet_function
 from sheetminer.stats.inference.contingency import cross_counts
 from sheetminer.stats.scores.metrics import ratio
@@ -50,6 +51,7 @@ def sm_info_gain(
     Each distinct value of x is a group, and its blanks are one more.
     """
     groups, y = with_outcome(x.to_frame(), y)
+    tell(f"Each value of `x` is a group, which makes {groups.iloc[:, 0].nunique(dropna=False):,}.")
     return _before_after_gain(_counts(y, groups.iloc[:, 0]), measure == "entropy")[2]
 
 

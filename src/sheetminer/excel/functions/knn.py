@@ -20,6 +20,7 @@ from sheetminer.excel.functions.data import (
     with_outcome,
 )
 from sheetminer.excel.functions.models import AllClasses, fit_all_rows, predicted
+from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.cache import cached
 from sheetminer.excel.worksheet.declare import New, NewRows, PerRow, X, Y, cells, worksheet_function
 from sheetminer.io.cells.numerals import looks_like_number
@@ -101,7 +102,10 @@ def _fit(x: pd.DataFrame, y: pd.Series, k: int, scale: bool, task: str | None) -
     x, y = with_outcome(x, y)
     whole = complete(x, "k-Nearest Neighbours")
     x, y = x[whole].reset_index(drop=True), y[whole].reset_index(drop=True)
-    return fit_all_rows(x, y, Knn(k=k, scale=scale), task=task)[0]
+    model = fit_all_rows(x, y, Knn(k=k, scale=scale), task=task)[0]
+    if model.target.classes:
+        tell(f"A tied vote goes to the {'event' if model.target.is_binary else 'commoner class'}.")
+    return model
 
 
 @cached

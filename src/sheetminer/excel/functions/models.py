@@ -20,7 +20,7 @@ from sheetminer.excel.worksheet.cache import cached
 from sheetminer.excel.worksheet.declare import New, NewRows, PerRow, X, Y, cells, worksheet_function
 from sheetminer.models.base import Fit, Learner, Training
 from sheetminer.models.fitting.training import as_model, prepare, with_target
-from sheetminer.models.learners.naive_bayes import BayesTables, Counts, NaiveBayes
+from sheetminer.models.learners.naive_bayes import BayesTables, Counts, Measured, NaiveBayes
 from sheetminer.models.model import Model
 from sheetminer.models.options import ModelOptions
 from sheetminer.models.target import Target, choose_task
@@ -41,6 +41,7 @@ RawRows = Annotated[
 AllClasses = Annotated[
     bool, Flag("All classes", "TRUE gives the probability of every class, under a heading row.")
 ]
+_MEASURE = " For measurements, fit with `measured` set to TRUE."
 _INPUTS = ("Income", "Family", "Education")
 
 
@@ -56,7 +57,7 @@ def fit_all_rows(
     if problem.target.is_binary:
         tell_of_event(y, problem.target.classes[1], event)
     left = len(x) - len(problem.training.y)
-    left_out = f", and {left:,} with a blank or an error were left out" if left else ""
+    left_out = f", and {left:,} with a blank, an error or a stray class were left out" if left else ""
     tell(f"The model was fitted on {count(len(problem.training.y), 'row')}{left_out}.")
     fit = learner.fit(replace(problem.training, quick=True))
     return as_model(problem, learner, fit), fit, problem.training
@@ -70,7 +71,9 @@ def encoded(model: Model, new: pd.DataFrame) -> tuple[Encoded, list[ErrorValue |
     blank = pd.isna(frame.to_numpy())[:, [frame.columns.get_loc(one.column) for one in model.inputs]]
     for row, at in np.argwhere(model.predictor.unusable(x, blank))[::-1].tolist():
         name = model.inputs[at].column
-        failures[row] = never_met(name, frame[name].iloc[row])
+        is_counted = isinstance(model.inputs[at], NumberInput) and not blank[row, at]
+        advice = f" Its few values were counted, as categories are.{_MEASURE}" * is_counted
+        failures[row] = never_met(name, frame[name].iloc[row], advice)
     return x, failures
 
 
@@ -101,21 +104,22 @@ def sm_nb_posterior(
     alpha: Annotated[float, Number("Smoothing", "Added to every count. By default 1.", least=0)] = 1,
     *,
     all_classes: AllClasses = False,
+    measured: Measured = False,
 ) -> PerRow:
     """The naive Bayes probability of the event, for each new row.
 
     A blank is no evidence either way. A value that training never met gives #N/A.
     """
-    model = _fit_naive_bayes(x, y, event, alpha, all_classes)
+    model = _fit_naive_bayes(x, y, event, alpha, all_classes, measured)
     return predicted(model, new, model.target.classes[model.target.event], all_classes)
 
 
 @cached
 def _fit_naive_bayes(
-    x: pd.DataFrame, y: pd.Series, event: str | None, alpha: float, all_classes: bool
+    x: pd.DataFrame, y: pd.Series, event: str | None, alpha: float, all_classes: bool, measured: bool
 ) -> Model:
     """By the steps of `fit_all_rows` that it needs. It has no use for a partition, a median or a scale."""
-    learner, name = NaiveBayes(alpha=alpha), str(y.name)
+    learner, name = NaiveBayes(alpha=alpha, measured=measured), str(y.name)
     data = without_codes(with_target(as_inputs(x, y), name), list(x))
     known, outcome = data.frame[list(x)], data[name]
     target = Target.fit(outcome, choose_task(outcome, None, learner.tasks, learner.title), event)
@@ -133,7 +137,7 @@ def _fit_naive_bayes(
     assert isinstance(fit.predictor, BayesTables)
     factors = zip(inputs, fit.predictor.factors, strict=True)
     if few := [one.name for one, own in factors if isinstance(one, NumberInput) and isinstance(own, Counts)]:
-        tell(f"Numbers whose few values were counted, as categories are: {quoted(few, most=20)}.")
+        tell(f"Numbers whose few values were counted, as categories are: {quoted(few, most=20)}.{_MEASURE}")
     steps = unpack_steps(data.origin.steps)
     return Model(learner.title, target, steps, inputs, fit.predictor, list(x), 0.5, len(known))
 

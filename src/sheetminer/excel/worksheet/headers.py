@@ -110,9 +110,13 @@ def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
             f'"{label(proofs[0].first)}" stands above its column like a name, but not all of its row does. '
             "Start the range at the header row."
         )
-    if not telling or any(one.is_a_value for one in telling):
+    new = [one for one in telling if not one.is_a_value]
+    chance = math.prod(one.chance_of_a_new_label for one in new)
+    if len(new) < len(telling) or not telling:
+        # A column called Churn may hold Churn and Stay.
+        if chance <= _RARE**2 and all(one.may_be_a_name for one in telling):
+            raise header_error(f'"{new[0].first}" could be a name, but another of its row is also a value.')
         return False
-    chance = math.prod(one.chance_of_a_new_label for one in telling)
     # Above a column that never varies, a lone case is likelier than a header.
     if (chance <= _RARE and any(len(one.labels) > 1 for one in telling)) or any(
         one.stands_apart for one in telling

@@ -9,6 +9,7 @@ import pandas as pd
 from python_calamine import CellError
 
 from sheetminer.core import names
+from sheetminer.core.area import Area
 from sheetminer.core.arrays import Array
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import label
@@ -104,7 +105,9 @@ def _whole_table(sent: Any, stated: bool | None) -> pd.DataFrame:
     cells = grid(sent)
     if all(map(is_blank, cells.flat)):
         raise SheetminerError("The range is empty.")
-    frame = from_grid(Grid.of_cells(cells.flat, *cells.shape), ReadOptions(header=stated), Provenance())
+    # The user chose these cells, so none of them is a title or a note.
+    options = ReadOptions(header=stated, range=str(Area(0, 0, *cells.shape)))
+    frame = from_grid(Grid.of_cells(cells.flat, *cells.shape), options, Provenance())
     _tell_of_header(list(frame), Provenance.of(frame).header, len(frame))
     return frame
 

@@ -43,6 +43,9 @@ def holds_baskets(preview: Preview) -> bool:
     distinct = np.mean([len(set(preview.texts(row))) == preview.counts[row] for row in rows])
     # Among thousands of products, no item need recur in the first hundred baskets.
     uneven = len(set(counts[1:].tolist())) > 3 and len(short) > 0.7 * len(rows) > 10 and len(kinds) == 1
+    # A classroom's few baskets have little room to recur in.
+    is_short = len(rows) <= 3 * _HEAD_ROWS and kinds == {ColumnKind.TEXT} and packed.all()
+    uneven |= is_short and len(set(counts.tolist())) > (2 if in_many_columns else 3)
     return bool(distinct >= 0.6 and (in_many_columns >= 0.2 * len(rows) or uneven))
 
 

@@ -9,7 +9,7 @@ from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.formulas import Formula
 from sheetminer.core.notices import RowCounts
-from sheetminer.core.options import Number
+from sheetminer.core.options import Flag, Number
 from sheetminer.core.stored import Stored
 from sheetminer.models.base import Fit, Predictor, Training
 from sheetminer.models.learners.priors import WithPriors
@@ -21,6 +21,14 @@ from sheetminer.stats.scores.metrics import ratio
 
 MOST_DISCRETE_VALUES = 10
 _SMALLEST_SD_SHARE = 1e-3
+Measured = Annotated[
+    bool,
+    Flag(
+        "Numbers are measurements",
+        "Give a bell curve to every number with over two values. By default one with a few is a category.",
+        advanced=True,
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -153,7 +161,7 @@ class BayesTables(Predictor):
 
 
 def fit_factor(
-    one: Input, values: Floats, y: Ints, classes: int, weights: Floats | None = None
+    one: Input, values: Floats, y: Ints, classes: int, weights: Floats | None = None, measured: bool = False
 ) -> Counts | Moments:
     known = ~np.isnan(values)
     if isinstance(one, CategoryInput):
@@ -161,7 +169,7 @@ def fit_factor(
     values, y, weights = values[known], y[known], (np.ones(len(y)) if weights is None else weights)[known]
     # In a short table even a measurement has few values, but they seldom repeat, and are not 1, 2 and 3.
     are_codes = len(values) and np.ptp(values) < MOST_DISCRETE_VALUES and not (values[:50] % 1).any()
-    most = np.clip(weights.sum() / (2 if are_codes else 5), 2, MOST_DISCRETE_VALUES)
+    most = np.clip(weights.sum() / (2 if are_codes else 5), 2, 2 if measured else MOST_DISCRETE_VALUES)
     # The first rows usually settle it, which spares sorting a long column of measurements.
     if not isinstance(one, CategoryInput) and any(
         len(np.unique(part)) > most for part in (values[:50], values)
@@ -186,12 +194,13 @@ class NaiveBayes(WithPriors):
             "Smoothing", "Added to every count, so that one unseen pairing cannot rule a class out.", least=0
         ),
     ] = 1
+    measured: Measured = False
 
     def fit(self, training: Training) -> Fit:
         x, y, classes = training.x, training.y, len(training.target.classes)
         counts = training.counts
         factors = [
-            fit_factor(one, values, y, classes, counts)
+            fit_factor(one, values, y, classes, counts, self.measured)
             for one, values in zip(x.inputs, x.values.T, strict=True)
         ]
         priors = self.given_priors(training.target)

@@ -90,7 +90,9 @@ class Cox:
                     break
             weights, value = weights + shrink * step, trial
             gradient, information = likelihood.slopes(weights)
-        covariance = np.linalg.pinv(information, hermitian=True)
+        # Where an input tells exactly who leaves first, rounding can leave its information below zero.
+        sizes, directions = np.linalg.eigh(information)
+        covariance = (directions / sizes.clip(1e-15 * sizes.max(initial=1))) @ directions.T
         drift = likelihood.drift(covariance)
         return cls(
             weights / scale, covariance / np.outer(scale, scale), centre, *likelihood.baseline(), drift

@@ -127,6 +127,8 @@ def _are_pairs(data: Dataset, order: str, item: str) -> bool:
     orders, items = data[order], data[item]
     if orders.is_unique or (data.origin.header and _stem(order) == _stem(item)):
         return False
+    if not data.origin.header and items.hasnans and not is_numeric(orders):
+        return False  # A basket of one item.
     if is_tally(orders) and is_tally(items):
         if _is_ticks(orders) or _is_ticks(items):
             return False

@@ -89,7 +89,9 @@ def compare_groups(
     arm, labels = control_first(data, by, "by", control)
     if not is_settled and len(data) == len(labels):
         out_of = find.totals_column(data, by, value)
-    elif not is_settled and event is None:
+    elif not is_settled:
+        find.refuse_a_table_of_counts(data, by, value)
+    if not (is_settled or out_of) and event is None:
         find.refuse_uneven_totals(data, arm, by, value)
     units = (
         find.of_totals(data, arm, value, out_of) if out_of else find.of_rows(data, arm, value, event, counts)

@@ -126,6 +126,8 @@ class Regression:
             than = "as" if ratio >= 2 else "than"
             level = term.name.removeprefix(f"{owner.name}=")
             return f"those whose {owner.name} is {level} leave {pace} {than} those with {owner.levels[0]}"
+        if not term.marks_blank and set(np.unique(self.x.values[:, term.owner])) == {0, 1}:
+            return f"those whose {term.name} is 1 leave {pace}"
         return (
             f"those whose {term.name} leave {pace}"
             if term.marks_blank

@@ -21,6 +21,8 @@ from sheetminer.io.cells.dates import as_dates
 from sheetminer.schema.labels import event_flags, means_leaving, plain_event, which_label
 from sheetminer.schema.naming import mentions, names_an_ending, unit_of_time
 
+_MOST_CAUSES = 10
+
 
 @dataclass(frozen=True)
 class SpellOptions(Options):
@@ -61,6 +63,8 @@ def with_found_columns(data: Dataset, options: SpellOptions) -> SpellOptions:
         return options
     free = [name for name in data.columns if name not in (*options.columns, *data.identifiers)]
     flags = [name for name in free if data[name].nunique() == 2]
+    # An outcome may have several causes.
+    flags += [name for name in free if names_an_ending(name) and 2 < data[name].nunique() <= _MOST_CAUSES]
     lengths = [name for name in free if name not in flags and data.meaning(name).is_measure]
     has_dates = sum(data.meaning(name).kind is ColumnKind.DATE for name in free) > 1
     if (has_dates and not options.columns) or not (
