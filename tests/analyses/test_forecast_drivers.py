@@ -329,6 +329,11 @@ def test_one_odd_day_near_a_holiday_does_not_come_again():
     assert run(days, sales, holidays="DE", horizon=7)[1]["2025-10-01"] == pytest.approx(1_000, rel=0.05)
 
 
+def test_a_holiday_that_is_called_optional_on_a_sunday_is_still_that_holiday():
+    found = public_holidays("IN-KA", timeline_of(DAYS, np.ones(len(DAYS))), 1, print)
+    assert np.datetime64("2026-02-15") in found["Maha Shivaratri"]
+
+
 def test_a_new_holiday_or_an_eve_takes_no_working_days_loss_from_a_sunday():
     days = pd.date_range("2012-01-01", "2017-12-23")
     quiet = off_in("US", days) | (days.day_of_week > 4) | (days.strftime("%m-%d") == "12-24")

@@ -185,8 +185,8 @@ def _notes(line: Timeline, request: Request, found: Projection) -> list[str]:
         notes.append(
             f"No holiday moves from one {unit} to another, so the seasons already allow for them all."
         )
-    if found.shocks and found.shocks.found.any():
-        odd = period_examples(line.first + np.flatnonzero(found.shocks.found)[::-1], line.freq)
+    if found.shocks and (seen := found.shocks.found & ~line.absent).any():
+        odd = period_examples(line.first + np.flatnonzero(seen)[::-1], line.freq)
         notes.append(
             f"One-off shocks ({odd}) are left out of the fit and the backtest, and the intervals do not "
             "allow for another."

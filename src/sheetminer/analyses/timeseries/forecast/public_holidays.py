@@ -59,6 +59,7 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
     for day, names in _kept_in(known, years, note).items():
         for name in names:
             days[name].add(day)
+    _merge_optional_sundays(days)
     _merge_added_days(days, pd.Timestamp(times[len(line) - 1]).date())
     for name in (one for one in days if _SUNDAY in known.weekend and not one.endswith(IN_LIEU)):
         days[name] |= _unlisted_sundays(days[name])
@@ -70,6 +71,16 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
         for name, on in days.items()
         if len(on) <= _MOST_A_YEAR * len(years)
     }
+
+
+def _merge_optional_sundays(days: defaultdict[str, set[dt.date]]) -> None:
+    """India calls a public holiday optional in a year in which it falls on a Sunday."""
+    for name in [one for one in days if one.endswith(_CUSTOMARY) and one.removesuffix(_CUSTOMARY) in days]:
+        sundays = {day for day in days[name] if day.weekday() == _SUNDAY}
+        days[name.removesuffix(_CUSTOMARY)] |= sundays
+        days[name] -= sundays
+        if not days[name]:
+            del days[name]
 
 
 def _merge_added_days(days: defaultdict[str, set[dt.date]], last: dt.date) -> None:
