@@ -145,7 +145,8 @@ def test_a_day_in_lieu_is_the_holiday_where_the_series_keeps_it(start, weekend, 
 )
 def test_a_country_has_the_holidays_that_most_of_its_people_keep(country, kept, ordinary):
     found = public_holidays(country, timeline_of(DAYS, np.ones(len(DAYS))), 1, print)
-    days = {str(day) for dates in found.values() for day in dates}
+    line = timeline_of(DAYS, noise(len(DAYS)))
+    days = {str(day) for dates in kept_by(found, line, "Sales").values() for day in dates}
     assert days & {*kept, *ordinary} == set(kept)
 
 
@@ -211,6 +212,30 @@ def test_a_customary_holiday_counts_where_the_series_keeps_it(loss):
     result, ahead = run(DAYS[past], sales[past], holidays="BR", horizon=10)
     assert ahead["2026-02-16":"2026-02-18"].tolist() == pytest.approx([100 - loss, 100 - loss, 100], abs=2)
     assert ("Carnival" in result.tables["effects"]["input"].tolist()) == bool(loss)
+
+
+@pytest.mark.parametrize("loss", [0, 30])
+def test_holy_week_is_named_where_the_series_keeps_it_though_the_law_does_not(loss):
+    holy = [easter(year) - pd.Timedelta(days=before) for year in range(2023, 2027) for before in (2, 3)]
+    sales, past = 100 - loss * DAYS.isin(pd.DatetimeIndex(holy)) + noise(len(DAYS)), DAYS < "2026-04-02"
+    table = run(DAYS[past], sales[past], holidays="MX", horizon=5)[0].tables["forecast"]
+    named = ["Maundy Thursday", "Good Friday"] if loss else ["", ""]
+    assert table["holiday"].tolist() == [*named, "", "Easter Sunday", ""]
+    assert table["forecast"].tolist() == pytest.approx([100 - loss, 100 - loss, 100, 100, 100], abs=3)
+
+
+def test_a_mild_customary_holiday_counts_once_many_years_agree():
+    days = pd.date_range("1977-01-01", "1990-05-15")
+    mondays = (days.day_of_week == 0) & (days.month == 5) & (days.day >= 18) & (days.day <= 24)
+    result, _ = run(days, 300 - 24 * mondays + noise(len(days), 15), holidays="CA-QC", horizon=7)
+    assert result.tables["forecast"]["holiday"].tolist()[5] == "Victoria Day"
+
+
+def test_a_holiday_follows_a_level_that_has_just_fallen():
+    days = pd.date_range("2025-01-01", "2026-03-31")
+    level = np.where(days < "2026-03-22", 1_000, 850) * np.where(off_in("SK", days), 0.9, 1)
+    ahead = run(days, level * (1 + noise(len(days), 0.01)), holidays="SK", horizon=7)[1]
+    assert ahead["2026-04-03"] / ahead["2026-04-02"] == pytest.approx(0.9, abs=0.03)
 
 
 def test_a_deep_holiday_is_neither_a_shock_nor_softened_by_its_days_in_lieu():

@@ -22,7 +22,7 @@ _STEPS_TO_AVERAGE = 840
 _ODD, _NEARLY_ALL, _FAINT, _FLUKES = 3, 0.6, 1 / 3, 0.2
 IN_LIEU = " (observed)"
 _REACH, _WEEKS_AROUND = 3, 7
-_FAR, _CERTAIN = 1.5, 3
+_CERTAIN = 3
 _UNLIKE, _QUIET = 0.1, 0.7
 _FEWEST_VALUES, _MOST_VALUES = 2_000, 9_000
 
@@ -105,7 +105,7 @@ def standing_out(holidays: Holidays, line: Timeline, y: Floats) -> list[str]:
     spread = np.quantile(np.abs(unusual), 0.75) or unusual.std()  # A slow mover is mostly 0.
 
     def stands_out(seen: Floats) -> bool:
-        far = spread * max(_FAR, _CERTAIN / np.sqrt(len(seen)))
+        far = spread * max(1, _CERTAIN / np.sqrt(len(seen)))
         return bool(max(np.mean(seen > far), np.mean(seen < -far)) > 0.5)
 
     return [name for name, seen in marks.items() if seen.any() and stands_out(unusual[seen])]

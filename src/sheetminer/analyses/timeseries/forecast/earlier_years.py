@@ -11,7 +11,7 @@ from sheetminer.analyses.timeseries.forecast.calendar import IN_LIEU, Holidays, 
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Floats, Ints, Mask
 
-_MOST_SIGHTINGS, _REACH, _FEWEST_TO_BOUND = 5, 6, 3
+_MOST_SIGHTINGS, _REACH, _FEWEST_TO_BOUND, _WEEK = 5, 6, 3, 7
 _ALIKE, _ALL_BUT_EMPTY, _MOST, _NOISY = 0.06, 0.15, 0.7, 0.15
 
 
@@ -30,6 +30,11 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
     )
     shares = path / np.where(usual > 0, usual, np.nan)
     is_past = np.isfinite(shares) & (np.arange(len(days)) < size)
+    noise = np.quantile(np.abs(shares[is_past] - 1), 0.75) if is_past.any() else 0
+    # The weeks around a coming holiday are mostly past ones, which lag behind a level that is on the move.
+    latest = np.where(off & (np.arange(len(days)) >= size), _at_latest_level(ordinary, off, size), np.nan)
+    usual = np.fmin(np.fmax(usual, latest * (1 - noise)), latest * (1 + noise))
+    shares = path / np.where(usual > 0, usual, np.nan)
 
     def like(at: int) -> Mask:
         return is_past & (np.abs(busyness / busyness[at] - 1) < _ALIKE)
@@ -55,7 +60,7 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
         had = np.r_[shares[seen], shares[seen] * busyness[seen] / busyness[at]]
         return np.clip(shares[at], had.min(), had.max())
 
-    figures, noise = figures.copy(), np.quantile(np.abs(shares[is_past] - 1), 0.75) if is_past.any() else 0
+    figures = figures.copy()
     # Where the weather moves every day a lot, one wet holiday says little.
     repeated, worth = np.zeros(size, bool), (_NOISY / max(noise, _NOISY)) ** 2
     for at in size + np.flatnonzero(usual[size:-_REACH] > 0):
@@ -78,6 +83,15 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
             weight = min(len(others), _FEWEST_TO_BOUND) * worth * is_untried
             figures[at - size] = _drawn(figures[at - size], float(np.median(others)), usual[at], weight)
     return figures, repeated
+
+
+def _at_latest_level(ordinary: pd.Series, off: Mask, size: int) -> Floats:
+    """Each day's usual figure, at the level of the last week's worth of days that are far from a holiday."""
+    recent = ordinary[:size].tail(13 * _WEEK)
+    week = recent.groupby(recent.index % _WEEK).median()
+    pattern = week.where(week > 0).reindex(ordinary.index % _WEEK).to_numpy()
+    levels = (ordinary / pattern).mask(np.convolve(off, np.ones(_WEEK), "same") > 0)
+    return pattern * levels.dropna().rolling(_WEEK, 1).median().reindex(ordinary.index).ffill().to_numpy()
 
 
 def _drawn(figures: Floats, share: float, usual: float, sightings: float) -> Floats:

@@ -42,6 +42,12 @@ _PEOPLE = {
     "GB": {"ENG": 58, "SCT": 5.5, "WLS": 3.2, "NIR": 1.9},
 }
 _FROM_EASTER = (-48, -2, 0, 1, 39, 50)
+_EASTER_DAYS = {
+    "Maundy Thursday" + _CUSTOMARY: -3,
+    "Good Friday" + _CUSTOMARY: -2,
+    "Easter Sunday": 0,
+    "Easter Monday" + _CUSTOMARY: 1,
+}
 _CLEAR, _PLAIN, _BUSIER, _MILDER = 4, 8, 1.05, 0.6
 
 
@@ -64,8 +70,8 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
     for name in (one for one in days if _SUNDAY in known.weekend and not one.endswith(IN_LIEU)):
         days[name] |= _unlisted_sundays(days[name])
     # Few countries list a Sunday, but Easter moves trade wherever Christmas does.
-    if "Christmas Day" in days and (sundays := _unlisted_easters(days, years)):
-        days["Easter Sunday"] = sundays
+    if "Christmas Day" in days:
+        days |= _unlisted_easter_days(days, years)
     return {
         name: np.array(sorted(on), "datetime64[D]")
         for name, on in days.items()
@@ -90,11 +96,10 @@ def _merge_added_days(days: defaultdict[str, set[dt.date]], last: dt.date) -> No
             days[plain + IN_LIEU] |= days.pop(name)
 
 
-def _unlisted_easters(days: Mapping[str, set[dt.date]], years: range) -> set[dt.date]:
-    """The Western or the Orthodox Easter, whichever its other holidays go with, unless it is listed."""
+def _unlisted_easter_days(days: Mapping[str, set[dt.date]], years: range) -> dict[str, set[dt.date]]:
+    """Those that are not listed, of the Western or the Orthodox Easter, whichever its holidays go with."""
     from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
 
-    listed = {day for name, on in days.items() if _CUSTOMARY not in name for day in on}
     western, orthodox = ({easter(year, way) for year in years} for way in (EASTER_WESTERN, EASTER_ORTHODOX))
 
     def feasts_around(sundays: set[dt.date]) -> int:
@@ -103,7 +108,14 @@ def _unlisted_easters(days: Mapping[str, set[dt.date]], years: range) -> set[dt.
 
     is_eastern = feasts_around(orthodox) > feasts_around(western)
     sundays = orthodox if is_eastern or min(days["Christmas Day"]).month == 1 else western
-    return sundays if 2 * len(sundays & listed) <= len(sundays) else set()
+    listed = set().union(*days.values())
+    legal = set().union(*(on for name, on in days.items() if _CUSTOMARY not in name))
+    feasts = {name: {day + dt.timedelta(away) for day in sundays} for name, away in _EASTER_DAYS.items()}
+    return {
+        name: on
+        for name, on in feasts.items()
+        if 2 * len(on & (listed if _CUSTOMARY in name else legal)) <= len(on)
+    }
 
 
 def _unlisted_sundays(listed: set[dt.date]) -> set[dt.date]:
