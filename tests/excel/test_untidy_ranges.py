@@ -1,6 +1,7 @@
 """Worksheet functions on ranges as people have them. The right values are arithmetic or a library's."""
 
 import datetime as dt
+import itertools
 import re
 
 import numpy as np
@@ -446,3 +447,69 @@ def test_a_partition_can_be_stratified_and_keep_its_labels():
     by_id = labels(ids, None, "id")
     assert labels(ids[::-3], None, "id").equals(by_id[::-3])
     assert 40 < (by_id == "validation").sum() < 80
+
+
+DIET = ["meat", "plants", "plants", "both"] * 6
+SLEEPS = ["Yes", "No", "No", "Yes", "No", "Yes"] * 4
+HOURS = [float(at * 7 % 11) for at in range(24)]
+TITLES = {"gap": ["Mammals", None], "two lines": ["Mammals", "Survey of 2007", None], "tight": ["Mammals"]}
+
+
+def on_a_page(table, title, note=()):
+    """With each line of the title and the note in the first column."""
+    above, below = ([[line, *[None] * (len(table[0]) - 1)] for line in lines] for lines in (title, note))
+    return [*above, *table, *below]
+
+
+@pytest.mark.parametrize("note", [(), (None, "Source: a field survey", "Second edition")])
+@pytest.mark.parametrize("title", TITLES)
+@pytest.mark.parametrize(
+    ("name", "widths"),
+    [
+        ("SM_INFO_GAIN", [1, 1]),
+        ("SM_DESCRIBE", [3]),
+        ("SM_REGRESS", [2, 1]),
+        ("SM_PARTITION", [3]),
+        ("SM_RULES", [2]),
+    ],
+)
+def test_a_title_and_a_note_change_nothing(name, widths, title, note):
+    table = [["vore", "naps", "hours"], *beside(DIET, SLEEPS, HOURS)]
+
+    def answer(rows):
+        ends = np.cumsum([0, *widths])
+        return call(name, *([row[start:end] for row in rows] for start, end in itertools.pairwise(ends)))
+
+    assert not isinstance(answer(table)[0][0], int)
+    assert same(answer(on_a_page(table, TITLES[title], note)), answer(table))
+
+
+def test_in_one_column_a_title_is_told_from_a_header_above_a_blank():
+    right = [[approx(1 - (1 + 4 + 1) / 16)]]
+    assert call("SM_GINI", down("Mammals", None, "vore", *DIET)) == right
+    assert call("SM_GINI", down("Mammals", None, "vore", *DIET), True) == right
+    assert call("SM_GINI", down("vore", None, *DIET)) == right
+    assert "is a title" in explained("SM_GINI", down("Mammals", None, "vore", *DIET[:4]))
+
+
+def test_new_rows_under_a_title_are_matched_by_their_names():
+    x, y = [["a", "b"], *beside(HOURS, HOURS[::-1])], down("naps", *SLEEPS)
+    plain = call("SM_KNN_PREDICT", [[1.0, 9.0], [8.0, 2.0]], x, y)
+    assert (
+        call("SM_KNN_PREDICT", on_a_page([["b", "a"], [9.0, 1.0], [2.0, 8.0]], TITLES["gap"]), x, y) == plain
+    )
+
+
+def test_a_first_basket_of_one_item_is_no_title():
+    baskets = [["milk", None], ["bread", "jam"], ["milk", "tea"], ["milk", "tea"]]
+    assert "4 rows of data" in explained("SM_RULES", baskets)
+
+
+def test_a_rating_that_never_comes_again_is_no_header():
+    assert call("SM_GINI", down("Bad", *["Better"] * 8, *["Good"] * 3)) == [[approx(1 - 74 / 144)]]
+
+
+def test_long_serial_numbers_with_no_header_are_not_fitted():
+    serials = [float(11 * 10**10 + 10**11 * (at % 3) + at**3) for at in range(60)]
+    x = beside(serials, [float(at % 5) for at in range(60)])
+    assert "identifier" in explained("SM_REGRESS", x, down(*(at % 7 + 0.5 for at in range(60))))

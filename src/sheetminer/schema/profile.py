@@ -107,6 +107,11 @@ class Profile:
         return bool((np.diff(self.values) == 1).all())
 
     @property
+    def is_as_long_as_a_serial(self) -> bool:
+        """Whether they all have the same number of digits, and over ten."""
+        return bool(self.values.min() >= 1e10 and np.ptp(np.floor(np.log10(self.values))) == 0)
+
+    @property
     def is_drawn_at_random(self) -> bool:
         """Whether they are long numbers of one length that are spread evenly, as real amounts never are."""
         ordered = np.sort(self.values)

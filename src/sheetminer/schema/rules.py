@@ -1,5 +1,6 @@
 """The rules that give a column its role. The first that applies has its way."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -229,11 +230,11 @@ def _unnamed_ids(one: Profile) -> Meaning | None:
     may_be = len(one.present) >= _ROWS_TO_JUDGE_BY_VALUES and one.neighbours > 1
     if not (unheaded or may_be) or one.name.has("time", "duration", *CALENDAR):
         return None
-    if (
-        one.is_whole
-        and one.is_near_unique
-        and (one.counts_up or one.is_too_dense_to_measure or one.is_drawn_at_random)
-    ):
+    if not (one.is_whole and one.is_near_unique):
+        return None
+    # Under a heading of any kind, such numbers may be a country's money.
+    is_serial = re.fullmatch(r"Column \d+", str(one.column.name)) and one.is_as_long_as_a_serial
+    if one.counts_up or one.is_too_dense_to_measure or one.is_drawn_at_random or is_serial:
         why = "Each row has its own whole number, and they are not spread as measurements are."
         return Meaning(one.kind, Role.ID, why, identifies=True, in_doubt=True)
     return None

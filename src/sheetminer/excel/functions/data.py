@@ -21,7 +21,7 @@ from sheetminer.schema.labels import event_flags, plain_event
 from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import names_a_record
 
-_SEEN_AT_A_GLANCE, _MOST_LEVELS = 10, 20
+_SEEN_AT_A_GLANCE, _MOST_LEVELS, _TOO_LONG_FOR_A_COUNTER = 10, 20, 100_000
 
 
 def as_dataset(*ranges: pd.DataFrame | pd.Series) -> Dataset:
@@ -37,8 +37,10 @@ def as_inputs(x: pd.DataFrame, *others: pd.Series) -> Dataset:
         meaning = data.meaning(name)
         if len(x) <= _SEEN_AT_A_GLANCE or meaning.role is Role.TIME:
             continue
-        is_named_id = meaning.identifies and (not meaning.in_doubt or names_a_record(name))
-        if is_named_id or (meaning.is_category and x[name].nunique() > max(_MOST_LEVELS, len(x) / 2)):
+        is_id = meaning.identifies and (
+            not meaning.in_doubt or names_a_record(name) or x[name].min() >= _TOO_LONG_FOR_A_COUNTER
+        )
+        if is_id or (meaning.is_category and x[name].nunique() > max(_MOST_LEVELS, len(x) / 2)):
             raise SheetminerError(
                 f'"{name}" is an identifier: most rows have their own value. Take it out of `x`.',
                 option="x",

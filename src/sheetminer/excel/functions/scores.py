@@ -9,6 +9,7 @@ from sheetminer.core.arrays import Floats, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, are_probabilities, kind_of, label, levels, numbers
 from sheetminer.core.options import Event, Number
+from sheetminer.core.words import quoted
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.data import events, rows_in_use
 from sheetminer.excel.worksheet.account import tell
@@ -72,7 +73,13 @@ def sm_confusion(
 
 def _are_classes(score: pd.Series, actual: pd.Series) -> bool:
     if kind_of(score) is ColumnKind.TEXT:
-        return bool((level_codes(score.dropna(), list(map(label, actual.dropna().unique()))) >= 0).any())
+        if (level_codes(score.dropna(), list(map(label, actual.dropna().unique()))) >= 0).any():
+            return True
+        raise SheetminerError(
+            f"`score` holds {quoted(levels(score)[1], most=3)}, but `actual` holds "
+            f"{quoted(levels(actual)[1], most=3)}. Give scores, or the same labels in both.",
+            option="score",
+        )
     return bool(score.dropna().isin(actual).all())
 
 

@@ -17,6 +17,7 @@ from sheetminer.core.readings import NO_READINGS, Reading, Readings
 from sheetminer.core.words import count
 from sheetminer.engine.as_trained import conformed_cells
 from sheetminer.excel.values import NA, VALUE, ErrorValue, is_blank
+from sheetminer.excel.worksheet.margins import MOST_ROWS, title_rows
 from sheetminer.io.layout.preview import kind_of_cell
 
 if TYPE_CHECKING:
@@ -33,14 +34,14 @@ class CheckedRows:
     failures: list[ErrorValue | str | None]
     """What each row shows in place of an answer: None if it is `valid`, and "" if it is a last blank."""
     skipped: int
-    """1 if they had a header."""
+    """The header, if they had one, and any rows above it."""
 
 
 def check_rows(
     name: str, cells: Array, kinds: Mapping[str, ColumnKind], trained: Readings = NO_READINGS
 ) -> CheckedRows:
     given, cells = cells, _aligned(name, cells, list(kinds))
-    skipped = int(given.shape[0] == len(cells) + 1 and given.shape[1] >= len(kinds))
+    skipped = max(0, len(given) - len(cells)) if given.shape[1] >= len(kinds) else 0
     failures: list[ErrorValue | str | None] = [None] * len(cells)
     if set(kinds.values()) == {ColumnKind.NUMBER} and set(map(type, cells.flat)) == {float}:
         return CheckedRows(pd.DataFrame(cells.astype(float), columns=list(kinds)), failures, skipped)
@@ -107,12 +108,20 @@ def _aligned(name: str, cells: Array, wanted: list[str]) -> Array:
     """The cells in the order of `wanted`, less any header row, which says which column is which."""
     if len(cells) == 1 and cells.shape[1] == len(wanted):
         return cells
-    first = [names.folded(label(cell)) for cell in cells[0]]
     keys = [names.folded(heading) for heading in wanted]
-    if len(cells) > 1 and first == keys:
-        return cells[1:]
-    if len(cells) > 1 and all(first.count(key) == 1 for key in keys):
-        return cells[1:, [first.index(key) for key in keys]]
+
+    def names_in(row: int) -> list[str]:
+        return [names.folded(label(cell)) for cell in cells[row]]
+
+    def is_header_at(row: int) -> bool:
+        return row < len(cells) - 1 and (
+            names_in(row) == keys or all(names_in(row).count(key) == 1 for key in keys)
+        )
+
+    top = 0 if is_header_at(0) else title_rows(cells[:MOST_ROWS].tolist(), is_header_at, None)
+    if is_header_at(top):
+        found = names_in(top)
+        return cells[top + 1 :] if found == keys else cells[top + 1 :, [found.index(key) for key in keys]]
     if cells.shape[1] != len(wanted) and 1 in cells.shape and len(cells) == len(wanted):
         return _aligned(name, cells.T, wanted)
     if cells.shape[1] != len(wanted):
@@ -121,7 +130,7 @@ def _aligned(name: str, cells: Array, wanted: list[str]) -> Array:
             "Select the same columns, in the same order.",
             option=name,
         )
-    if len(cells) > 1 and len(shared := set(first) & set(keys)) >= len(keys) / 2 and shared:
+    if len(cells) > 1 and len(shared := set(names_in(0)) & set(keys)) >= len(keys) / 2 and shared:
         lacking = next(heading for heading, key in zip(wanted, keys, strict=True) if key not in shared)
         raise SheetminerError(
             f'The header of `{name}` has no "{lacking}". Correct it, or leave the header out.',

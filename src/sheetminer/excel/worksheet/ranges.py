@@ -20,6 +20,7 @@ from sheetminer.excel.values import float_matrix, grid, is_blank
 from sheetminer.excel.worksheet.account import current, tell
 from sheetminer.excel.worksheet.declare import OneColumn, WholeTable
 from sheetminer.excel.worksheet.headers import has_header, header_error
+from sheetminer.excel.worksheet.margins import MOST_ROWS, note_rows, title_rows
 from sheetminer.io.cells.columns import typed_columns
 from sheetminer.io.cells.raw_column import RawColumn
 from sheetminer.io.cells.sorting import Cells
@@ -47,11 +48,14 @@ class SplitRange:
     def __len__(self) -> int:
         return len(self.rest) + 1
 
+    def row(self, at: int) -> Array:
+        return self.rest[at - 1] if at else self.first
+
     def is_blank_at(self, row: int) -> bool:
-        return all(map(is_blank, self.rest[row - 1] if row else self.first))
+        return all(map(is_blank, self.row(row)))
 
     def between(self, top: int, bottom: int) -> "SplitRange":
-        return SplitRange(self.rest[top - 1] if top else self.first, self.rest[top : bottom - 1])
+        return SplitRange(self.row(top), self.rest[top : bottom - 1])
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Ranges:
     tables: dict[str, Any]
     """A DataFrame or a Series for each argument."""
     skipped: int = 0
-    """The rows above the data: the header, and any blank ones over it."""
+    """The rows above the data: the header, and any title or blank rows over it."""
     across: bool = False
     """They came as lists that run across."""
 
@@ -70,16 +74,16 @@ def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: 
         return Ranges({arguments[0].name: _whole_table(sent[arguments[0].name], stated)})
     given = [SplitRange.of(sent[one.name]) for one in arguments]
     whole = _as_columns(arguments, given)
-    top, bottom = _filled_rows(whole)
+    top, bottom, is_titled = _table_rows(whole, stated)
     parts = [part.between(top, bottom) for part in whole]
     columns = _columns(parts)
     header = has_header(columns) if stated is None else stated
-    if top and not header:
+    if top and not header and not is_titled:
         # Blank rows at the top are then data, and an answer for each row must stay level with it.
         columns = _columns([part.between(0, bottom) for part in whole])
     if header and len(parts[0]) == 1:
         raise header_error("The range has a header row and no data.")
-    skipped = top + 1 if header else 0
+    skipped = top + 1 if header else top * is_titled
     owners = [one for one, part in zip(arguments, parts, strict=True) for _ in part.first]
     titles = _titles([first if header else None for first, _ in columns])
     typed, raw = {}, []
@@ -103,9 +107,9 @@ def _whole_table(sent: Any, stated: bool | None) -> pd.DataFrame:
     from sheetminer.io.read import from_grid
 
     cells = grid(sent)
-    if all(map(is_blank, cells.flat)):
-        raise SheetminerError("The range is empty.")
-    # The user chose these cells, so none of them is a title or a note.
+    top, bottom, _ = _table_rows([SplitRange(cells[0], cells[1:])], stated)
+    cells = cells[top:bottom]
+    # The user chose these cells, so no others among them are another table.
     options = ReadOptions(header=stated, range=str(Area(0, 0, *cells.shape)))
     frame = from_grid(Grid.of_cells(cells.flat, *cells.shape), options, Provenance())
     _tell_of_header(list(frame), Provenance.of(frame).header, len(frame))
@@ -154,6 +158,30 @@ def _refuse_errors(argument: Option, cells: Array) -> None:
 
 def _columns(parts: list[SplitRange]) -> list[tuple[Any, Array]]:
     return [pair for part in parts for pair in zip(part.first, part.rest.T, strict=True)]
+
+
+def _table_rows(parts: list[SplitRange], stated: bool | None) -> tuple[int, int, bool]:
+    """The table's first row, the one after its last, and whether a title stands above it."""
+
+    def rows(start: int, end: int) -> list[list[Any]]:
+        return [[cell for part in parts for cell in part.row(at).tolist()] for at in range(start, end)]
+
+    def is_header_at(at: int) -> bool:
+        columns = _columns([part.between(top + at, bottom) for part in parts])
+        above = zip(rows(top, top + 1)[0], columns, strict=True)
+        # A title does not come again as a value.
+        is_title = not any(
+            isinstance(cell, str) and cell and cell in rest.tolist() for cell, (_, rest) in above
+        )
+        return is_title and has_header(columns)
+
+    top, bottom = _filled_rows(parts)
+    if notes := note_rows(rows(max(top, bottom - MOST_ROWS), bottom)):
+        tell(f"A note below the table was left out, from row {bottom - notes + 1:,} of the range.")
+    bottom -= notes
+    if titles := title_rows(rows(top, min(bottom, top + MOST_ROWS)), is_header_at, stated):
+        tell(f"A title was left out, so the table starts in row {top + titles + 1:,} of the range.")
+    return top + titles, bottom, titles > 0
 
 
 def _filled_rows(parts: list[SplitRange]) -> tuple[int, int]:

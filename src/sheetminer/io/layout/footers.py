@@ -13,7 +13,7 @@ _NOTE = re.compile(r"[*†#©`]|[-=_]{3}|.*: |.*:$|\(?\d+ (?:rows|records)")
 _MAX_GAPS = 100
 
 
-def _is_note(text: str) -> bool:
+def is_note(text: str) -> bool:
     return bool(_NOTE.match(text)) or opens_a_note(text)
 
 
@@ -40,8 +40,8 @@ def end_of_data(preview: Preview, first: int, header: int | None) -> int:
     first_column_full = bool(preview.filled[body, 0].all())
     for place, row in enumerate(run):
         scattered = first_column_full and sum(not preview.filled[other, 0] for other in run[place:]) > 1
-        prose = _is_note(preview.texts(row)[0]) and not any(
-            _is_note(preview.texts(other)[0]) for other in body[-3:].tolist()
+        prose = is_note(preview.texts(row)[0]) and not any(
+            is_note(preview.texts(other)[0]) for other in body[-3:].tolist()
         )
         stray = preview.mismatches(row) and (
             row in gaps or len(preview.columns) > 2 or len(preview.texts(row)[0].split()) > 3
