@@ -429,6 +429,12 @@ def test_hours_follow_the_day_and_the_week():
     np.testing.assert_allclose(ahead, truth[-168:], atol=2.5)
 
 
+def test_a_series_that_has_collapsed_is_not_lifted_by_the_noise_of_its_past():
+    boom = 8e6 * np.exp(noise(16, 0.6))
+    sales = np.r_[boom, 4e6 * 0.6 ** np.arange(16)]
+    assert run(MONTHS[:32], sales, horizon=3)[1].max() < 3 * sales[-1]
+
+
 def test_a_slow_mover_is_forecast_at_its_rate():
     units = np.zeros(48)
     units[[0, 4, 9, 15, 19, 27, 34, 47]] = 60

@@ -54,8 +54,8 @@ def meaning(name, values, **others):
             "Order Ref, InvoiceNo, Bestellnummer, Numéro de commande, Código Venda, 注文番号, 订单号",
         ),
         ("item", REPEATED, "SKU, Product Code, Artikelnummer, Codice prodotto, 商品コード"),
-        ("category", REPEATED, "ZIP Code, PLZ, Store ID, Code postal"),
-        ("number", REPEATED % 3, "Member, Customer, RefBks"),
+        ("category", REPEATED, "ZIP Code, PLZ, Store ID, Code postal, CODAGENTE, codempresa"),
+        ("number", REPEATED % 3, "Member, Customer, RefBks, Codeine"),
         ("category", REPEATED % 2, "Member, Customer, RefBks"),
         ("category", REPEATED % 3 + 1, "race, Payment type, classtype, Tipo de cliente, Geschlecht"),
     ],
@@ -259,3 +259,16 @@ def test_a_flag_called_valid_is_an_input_and_no_partition():
 def test_a_note_is_known_by_its_first_word_whatever_follows_it():
     texts = ["source:ons", "notes", "end of report", "notebooks"]
     assert list(map(opens_a_note, texts)) == [True, True, True, False]
+
+
+def test_a_sum_of_pay_or_of_any_unknown_number_comes_with_the_means():
+    staff = pd.DataFrame({"Grade": ["Clerk"] * 9 + ["Chief"], "Salary": [30.5] * 9 + [90.5], "Vida": 60.5})
+    found = sm.summarise(staff, by="Grade", values=["Salary", "Vida"])
+    assert found.tables["rows"]["Salary sum"].tolist() == [90.5, 274.5]
+    assert "mean of Salary is highest (90.5) for Grade = Chief" in found.findings[1]
+    assert '"Salary" and "Vida"' in found.findings[1]
+
+
+def test_a_column_of_refunds_is_named_even_where_the_amount_was_given():
+    lines = pd.DataFrame({"Date": pd.date_range("2025-01-01", periods=40), "Amount": 10.5, "Refunds": 2.5})
+    assert any('"Refunds" adds up to 100,' in one for one in sm.sales(lines, amount="Amount").findings)

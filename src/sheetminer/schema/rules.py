@@ -13,7 +13,7 @@ from sheetminer.schema.parts import CALENDAR, PARTS
 from sheetminer.schema.profile import Profile
 from sheetminer.schema.words import Name
 
-_AMOUNTS = ("amount", "money", "quantity", "cost", "cogs", "profit", "orders")
+_AMOUNTS = ("amount", "money", "quantity", "cost", "cogs", "profit", "orders", "pay", "refund")
 _WHO = ("customer", "person", "subject", "order", "row")
 _THINGS = "customer|person|subject|order|sale|item|store"
 _GROUPINGS = (*PARTS["category"], *PARTS["department"], *PARTS["segment"], "item|customer group")
@@ -202,9 +202,9 @@ def _named_measures(one: Profile) -> Meaning | None:
     if (adds := adds_up(one.name)) is None:
         return None
     if adds:
-        is_partly_known = not all(one.name.words)
+        is_unsure = not all(one.name.words) or one.name.has("pay")
         why = "Its name is that of something that adds up."
-        return Meaning(one.kind, Role.AMOUNT, why, in_doubt=is_partly_known)
+        return Meaning(one.kind, Role.AMOUNT, why, in_doubt=is_unsure)
     if one.name.has("stock") and not one.name.has("level", "price"):
         why = "Its name is that of a stock, which adds up at one time and is averaged over time."
         return Meaning(one.kind, Role.LEVEL, why, is_stock=True)

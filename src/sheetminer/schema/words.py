@@ -13,10 +13,12 @@ from typing import Any
 Senses = frozenset[str]
 """All that one word can stand for. Empty for a word that is not known."""
 _COMPOUNDING = ("de", "nl", "ja", "zh")
-_WITH_PLURALS = ("amount", "level", "stock", "money", "price", "quantity", "profit", "count")
+_WITH_PLURALS = ("amount", "level", "stock", "money", "price", "quantity", "profit", "count", "pay", "refund")
 _LINKS = ("", "s", "n", "en", "es", "e")
 """What German and Dutch put between the parts of a compound."""
 _SHORTEST_HEAD, _SHORTEST_CODE, _LONGEST_PHRASE, _LONGEST_NAME = 5, 4, 4, 80
+_GLUED_CODE = re.compile("cod(?!ing|ifi|eine)[a-z]{4,}")
+"""As databases write them in Spanish, Portuguese and Italian: CODCLIENTE."""
 _EASTERN = "\u3005\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_EASTERN}]+|[^\W\d_{_EASTERN}]+|\d+|[#%°]")
 _STATED_RATE = re.compile(r"(?<![\d.,])\d{1,2}(?:[.,]\d+)?%")
@@ -145,6 +147,8 @@ def _compound(token: str) -> list[Senses]:
     """The known words that it is made of, or else an unknown one and any known one that ends it."""
     if (whole := _split(token)) is not None:
         return whole
+    if _GLUED_CODE.fullmatch(token):
+        return [_lexicon().words["cod"], frozenset()]
     heads = (token[at:] for at in range(1, len(token)) if token[at:] in _lexicon().heads)
     return [frozenset(), *(_lexicon().words[head] for head in [next(heads, "")] if head)]
 

@@ -111,17 +111,12 @@ def summarise(
     # A group of blanks has a sum of 0, which does not make it the lowest.
     ranked = long.iloc[:, 0].where(grouped[name].count() > 0) if function == "sum" else long.iloc[:, 0]
     findings = [_highest(ranked, name, function, list(keys), period)]
-    if (
-        name
-        and keys
-        and not functions
-        and function == "sum"
-        and _may_not_add_up(data, name)
-        and len(long) < len(data)
-    ):
-        mean = _highest(_figures(data, grouped, name, "mean"), name, "mean", list(keys), period)
+    summed = [one for one, how in wanted.values() if one and how == "sum" and _may_not_add_up(data, one)]
+    if summed and keys and not functions and len(long) < len(data):
+        mean = _highest(_figures(data, grouped, summed[0], "mean"), summed[0], "mean", list(keys), period)
         findings.append(
-            f"{mean} If it does not add up, as a mark or a price does not, set `functions` to mean."
+            f"{mean} The table has the sum of {quoted(summed)}. For what does not add up, as a mark or a "
+            "price does not, set `functions` to mean."
         )
     findings += [
         f"{count(len(data), 'row')} went into {count(len(long), 'group')}"

@@ -62,7 +62,9 @@ def structural(
     spread = np.sqrt(shares @ (np.array(variances) + (np.array(paths) - path)[:, size:] ** 2))
     if power != 1:
         # The noise is added back, or the forecasts of many series would add up to too little.
-        path = np.maximum(path, 0) ** 2 + np.r_[np.zeros(size), np.full(horizon, spread[0] ** 2)]
+        # A series that has collapsed no longer has the noise of its past, which would swamp what is left.
+        path = np.maximum(path, 0) ** 2
+        path[size:] += np.minimum(spread[0] ** 2, np.maximum(path[size:], scaled[-1, best] ** 2))
         spread = 2 * np.sqrt(path[size:]) * spread
     fitted, forecast = np.split(np.r_[np.nan, path] * factors, [len(y)])
     # Until it has seen a season, the model cannot know one.

@@ -127,6 +127,11 @@ def survival(
             f"Of the {len(current):,} still here, expect about {chance.sum():,.0f} to leave in the next "
             f"{number(horizon)} {spells.unit}. The Scores sheet ranks them."
         )
+        if (beyond := (times[~ended] + horizon > times.max()).mean()) > 0.5:
+            findings[-1] += (
+                f" That is rough: {percent(beyond)} of them will by then have stayed longer than anyone so "
+                "far, and are taken to leave at the latest pace seen."
+            )
     if spells.leaving:
         findings[0] += f" {spells.leaving} means having left."
     summary: list[Block] = [

@@ -100,6 +100,7 @@ def find_columns(
         raise questions[0]
     if "amount" in guessed:
         _weigh_other_amounts(data, guessed["amount"], [*found.values(), *besides])
+    _tell_of_refunds(data, found.values())
     if guessed:
         # A column with the very name of its option needs no telling apart from it.
         taken = [
@@ -136,6 +137,18 @@ def _weigh_other_amounts(data: Dataset, amount: str, taken: Collection[str | Non
             Code.DECIDING_CHOICE,
             amount,
         )
+
+
+def _tell_of_refunds(data: Dataset, taken: Collection[str]) -> None:
+    for name in data.columns:
+        is_one = name not in taken and mentions(name, "refund") and data.meaning(name).role is Role.AMOUNT
+        if is_one and (total := data[name].sum()):
+            data.note(
+                f'"{name}" adds up to {number(total)}, which was not taken off: only an amount below zero '
+                "counts as a return. To take it off, make a net amount with Calculate.",
+                Code.DECIDING_CHOICE,
+                name,
+            )
 
 
 def _is_a_version(other: pd.Series, amount: pd.Series) -> bool:
