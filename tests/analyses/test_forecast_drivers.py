@@ -224,6 +224,23 @@ def test_holy_week_is_named_where_the_series_keeps_it_though_the_law_does_not(lo
     assert table["forecast"].tolist() == pytest.approx([100 - loss, 100 - loss, 100, 100, 100], abs=3)
 
 
+@pytest.mark.parametrize("place", ["DK", "HR"])
+@pytest.mark.parametrize(("weekend", "is_kept"), [(70, True), (130, False)], ids=["office", "shop"])
+def test_christmas_eve_is_kept_by_an_office_that_has_met_it_only_at_weekends(place, weekend, is_kept):
+    days = pd.date_range("2016-01-01", "2018-12-20")
+    sales = np.select([days.day_of_week > 4, off_in(place, days)], [weekend, 70], 100) + noise(len(days))
+    table = run(days, sales, holidays=place, horizon=4)[0].tables["forecast"]
+    assert ("holiday" in table and table["holiday"][3] == "Christmas Eve") == is_kept
+    assert (table["forecast"][3] < 85) == is_kept
+
+
+def test_a_customary_day_is_judged_by_the_working_days_on_which_it_fell():
+    days = pd.date_range("2016-01-01", "2019-06-01")
+    quiet = (days.day_of_week > 4) | off_in("DK", days) | (days.strftime("%m-%d") == "06-05")
+    ahead = run(days, np.where(quiet, 70, 100) + noise(len(days)), holidays="DK", horizon=5)[1]
+    assert ahead["2019-06-05"] == pytest.approx(70, abs=4)
+
+
 def test_a_mild_customary_holiday_counts_once_many_years_agree():
     days = pd.date_range("1977-01-01", "1990-05-15")
     mondays = (days.day_of_week == 0) & (days.month == 5) & (days.day >= 18) & (days.day <= 24)

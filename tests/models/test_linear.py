@@ -183,3 +183,12 @@ def test_an_unseen_level_scores_as_the_training_average():
     assert sm.score(pd.DataFrame({"g": ["c"]}), model=sm.linear(frame, target="y", validation=0)).tables[
         "scores"
     ]["predicted"][0] == pytest.approx(4)
+
+
+@pytest.mark.parametrize("lowest", [0.0, 1.0])
+def test_logs_are_advised_only_for_a_target_above_zero(lowest):
+    x = np.arange(400.0)
+    table = pd.DataFrame({"x": x / 7, "y": lowest + x * np.random.default_rng(0).uniform(0, 2, 400)})
+    result = sm.linear(table, target="y", validation=0)
+    (advice,) = (one for one in (*result.findings, *result.notes) if "Breusch" in one)
+    assert ("log_target" in advice) == (lowest > 0)

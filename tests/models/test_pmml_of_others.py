@@ -174,6 +174,17 @@ def test_a_tree_votes_for_the_class_that_its_leaf_names_when_the_counts_tie(tmp_
     assert scored(tmp_path, document(model))["probability"].tolist() == [0.75, 0.75]
 
 
+def test_a_leaf_that_no_training_row_reached_has_the_shares_of_the_node_above_it(tmp_path):
+    def node(no, yes, below=""):
+        counts = "".join(
+            f'<ScoreDistribution value="{at}" recordCount="{n}"/>' for at, n in enumerate((no, yes))
+        )
+        return f'<Node score="0" recordCount="{no + yes}"><True/>{counts}{below}</Node>'
+
+    model = f'<TreeModel functionName="classification">{SCHEMA}{node(3, 1, node(0, 0))}</TreeModel>'
+    assert scored(tmp_path, document(model))["probability"].tolist() == [0.25, 0.25]
+
+
 def test_rs_tree_keeps_its_priors(tmp_path):
     model = (
         f'<TreeModel functionName="classification">{SCHEMA}<Node score="1"><True/>'

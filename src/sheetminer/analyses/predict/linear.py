@@ -98,12 +98,12 @@ def _fit_table(learner: Linear, training: Training, fit: LeastSquares) -> tuple[
     )
     if not uneven < 0.05 or learner.robust:
         return table, []
-    tried = {
-        "`log_target`": learner.log_target,
-        "`weights`": training.weights is not None,
-        "`robust`": False,
+    is_open = {
+        "`log_target`": not learner.log_target and training.y.min() > 0,
+        "`weights`": training.weights is None,
+        "`robust`": True,
     }
-    remedies = listing((name for name, used in tried.items() if not used), joiner="or")
+    remedies = listing(filter(is_open.get, is_open), joiner="or")
     return table, [
         f"The errors' spread is uneven (Breusch-Pagan {number(statistic)}), which makes the coefficients' "
         f"p-values and intervals unreliable. Try the {remedies} option."

@@ -9,7 +9,7 @@ from sheetminer.analyses.shared.modelling.model_report import run_model
 from sheetminer.core.arrays import Floats
 from sheetminer.core.blocks import P_VALUE, Sheet, Table
 from sheetminer.core.result import Result
-from sheetminer.core.words import listing, number, percent
+from sheetminer.core.words import count, listing, number, percent
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
@@ -84,8 +84,8 @@ def _separation(training: Training, terms: Terms, fit: Logit) -> str:
     names = listing(singly or [terms.names[at] for at in affected])
     return (
         f"Separation: {names} {'' if singly else 'together '}can tell some training rows' class with no "
-        "error, so the marked terms were given a mild penalty to keep their estimates finite, and have no "
-        "p-value."
+        f"error. So a mild penalty keeps the estimates of {count(len(affected), 'term')} finite. The table "
+        "marks each, and gives it no p-value."
     ) + (f" Odds ratios against the reference {listing(references)} are only rough." if references else "")
 
 

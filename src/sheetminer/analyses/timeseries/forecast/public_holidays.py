@@ -18,6 +18,7 @@ from sheetminer.analyses.timeseries.forecast.calendar import (
     standing_out,
 )
 from sheetminer.analyses.timeseries.timeline import Timeline
+from sheetminer.core.arrays import Floats
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.words import listing
 
@@ -48,6 +49,7 @@ _EASTER_DAYS = {
     "Easter Sunday": 0,
     "Easter Monday" + _CUSTOMARY: 1,
 }
+_EVES = {"Christmas Eve": "Christmas Day", "New Year's Eve": "New Year's Day"}
 _CLEAR, _PLAIN, _BUSIER, _MILDER = 4, 8, 1.05, 0.6
 
 
@@ -71,7 +73,7 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
         days[name] |= _unlisted_sundays(days[name])
     # Few countries list a Sunday, but Easter moves trade wherever Christmas does.
     if "Christmas Day" in days:
-        days |= _unlisted_easter_days(days, years)
+        days |= _unlisted_easter_days(days, years) | _unlisted_eves(days)
     return {
         name: np.array(sorted(on), "datetime64[D]")
         for name, on in days.items()
@@ -116,6 +118,12 @@ def _unlisted_easter_days(days: Mapping[str, set[dt.date]], years: range) -> dic
         for name, on in feasts.items()
         if 2 * len(on & (listed if _CUSTOMARY in name else legal)) <= len(on)
     }
+
+
+def _unlisted_eves(days: Mapping[str, set[dt.date]]) -> dict[str, set[dt.date]]:
+    listed = set().union(*(on for name, on in days.items() if not name.endswith(IN_LIEU)))
+    eves = {eve: {day - dt.timedelta(1) for day in days.get(feast, ())} for eve, feast in _EVES.items()}
+    return {eve + _CUSTOMARY: on - listed for eve, on in eves.items() if 2 * len(on & listed) < len(on)}
 
 
 def _unlisted_sundays(listed: set[dt.date]) -> set[dt.date]:
@@ -252,13 +260,33 @@ def kept_by(holidays: Holidays, line: Timeline, value: str) -> Holidays:
     legal = {name: days for name, days in holidays.items() if not name.endswith(_CUSTOMARY)}
     kept = dict(_with_days_in_lieu(legal, line, value))
     if customary := {name: days for name, days in holidays.items() if name not in legal}:
-        shown = standing_out(customary, line, line.values[value].to_numpy())
+        shown = _shown_by(customary, legal, line, line.values[value].to_numpy())
         for name, days in customary.items():
             plain = name.removesuffix(_CUSTOMARY)
             # One that the law took up later is the same holiday, however little it did.
             if name in shown or (plain in legal and days.max() < legal[plain].min()):
                 kept[plain] = np.union1d(kept.get(plain, days), days)
     return kept
+
+
+def _shown_by(customary: Holidays, legal: Holidays, line: Timeline, y: Floats) -> set[str]:
+    """Those that stood out, if only on working days. An eve that never fell on one is taken to be kept."""
+    shown = set(standing_out(customary, line, y))
+    if not is_daily_or_finer(line):
+        return shown
+    daily = daily_and_usual(line, y)[0]
+    usual = daily.groupby(daily.index.day_of_week).median()
+    quiet = usual.index[usual * _BUSIER < usual.median()]
+    working = daily.index[~daily.index.day_of_week.isin(quiet)].to_numpy("datetime64[D]")
+    for days in legal.values():
+        working = np.setdiff1d(working, days)
+    seen = {name: np.intersect1d(days, working) for name, days in customary.items()}
+    shown.update(standing_out(seen, line, y))
+    # To a shop, which is not quiet at the weekend, an eve may as well be the busiest of days.
+    if _SUNDAY in quiet and _SUNDAY - 1 in quiet:
+        eves = seen.keys() & {name + _CUSTOMARY for name in _EVES}
+        shown.update(name for name in eves if not len(seen[name]))
+    return shown
 
 
 def _with_days_in_lieu(holidays: Holidays, line: Timeline, value: str) -> Holidays:

@@ -86,13 +86,15 @@ def _tree(model: Element, fields: Fields, classes: Classes) -> Floats:
     if counts := root.findall("ScoreDistribution"):
         _require_plain_priors(model, fields, classes, _by_class(counts, "recordCount", classes))
     rows: Ints = np.arange(fields.rows)
-    waiting = [(root, rows[fields.test(_predicate(root), rows) == 1])]
+    waiting = [(root, root, rows[fields.test(_predicate(root), rows) == 1])]
     while waiting:
-        node, rows = waiting.pop()
+        parent, node, rows = waiting.pop()
         onward, stopped = _branches(model, node, fields, rows)
-        waiting += [(branch, taken) for branch, taken in onward if len(taken)]
+        waiting += [(node, branch, taken) for branch, taken in onward if len(taken)]
         if len(stopped):
-            found[stopped] = _answer(node, classes, fields)
+            # KNIME gives a leaf that no training row reached the class of the node above it.
+            is_empty = number_of(node, "recordCount", 1) == 0 and node.get("score") == parent.get("score")
+            found[stopped] = _answer(parent if is_empty else node, classes, fields)
     return found
 
 
