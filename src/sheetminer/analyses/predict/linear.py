@@ -103,7 +103,7 @@ def _fit_table(learner: Linear, training: Training, fit: LeastSquares) -> tuple[
         "`weights`": training.weights is None,
         "`robust`": True,
     }
-    remedies = listing(filter(is_open.get, is_open), joiner="or")
+    remedies = listing((name for name in is_open if is_open[name]), joiner="or")
     return table, [
         f"The errors' spread is uneven (Breusch-Pagan {number(statistic)}), which makes the coefficients' "
         f"p-values and intervals unreliable. Try the {remedies} option."
