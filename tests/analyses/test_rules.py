@@ -124,6 +124,20 @@ def test_an_empty_basket_counts_and_a_blank_is_no_item():
     assert keyed(result).loc["a", "b"]["support"] == 0.5
 
 
+@pytest.mark.parametrize("above", ["", "# Exported: 2025-01-13\n# Source: the till\n"])
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("paid", ["", "cash"])
+def test_gaps_titles_and_remarks_among_numbered_baskets_change_nothing(above, gap, paid, tmp_path):
+    lines = [
+        ",".join([str(101 + at), *one, *[""] * (3 - len(one)), paid]) for at, one in enumerate(BASKETS * 4)
+    ]
+    header = "Receipt No,Item 1,Item 2,Item 3" + ",Paid by" * bool(paid)
+    (path := tmp_path / "baskets.csv").write_text("\n".join([above + header, lines[0] + gap, *lines[1:]]))
+    result = sm.rules(path)
+    assert item_counts(result) == {item: 4 * times for item, times in COUNTS.items()}
+    assert keyed(result).loc["milk", "bread"]["support"] == 3 / 5
+
+
 def test_two_long_identical_baskets_are_refused():
     frame = pd.DataFrame([[f"item {at}" for at in range(30)]] * 2)
     with pytest.raises(sm.SheetminerError, match="`max_length`"):

@@ -207,9 +207,6 @@ def test_a_row_of_blanks_or_errors_is_as_if_absent_or_is_refused(name, hole):
         assert same(found, plain)
     elif name == "SM_KNN_NEIGHBORS":
         assert same([[row - (row > 1), distance] for row, distance in found], plain)
-    elif name == "SM_RULES":  # It is an empty basket.
-        supports = {row[found[0].index("count")] / row[found[0].index("support")] for row in found[1:]}
-        assert list(supports) == approx([201] * len(supports))
     elif name == "SM_DESCRIBE":
         assert [row[found[0].index("mean")] for row in found] == [
             row[plain[0].index("mean")] for row in plain
@@ -453,6 +450,7 @@ DIET = ["meat", "plants", "plants", "both"] * 6
 SLEEPS = ["Yes", "No", "No", "Yes", "No", "Yes"] * 4
 HOURS = [float(at * 7 % 11) for at in range(24)]
 TITLES = {"gap": ["Mammals", None], "two lines": ["Mammals", "Survey of 2007", None], "tight": ["Mammals"]}
+NOTES = [(), (None, "Source: a field survey", "Second edition"), (None, "Counted by hand"), ("Source: us",)]
 
 
 def on_a_page(table, title, note=()):
@@ -461,7 +459,7 @@ def on_a_page(table, title, note=()):
     return [*above, *table, *below]
 
 
-@pytest.mark.parametrize("note", [(), (None, "Source: a field survey", "Second edition")])
+@pytest.mark.parametrize("note", NOTES)
 @pytest.mark.parametrize("title", TITLES)
 @pytest.mark.parametrize(
     ("name", "widths"),
@@ -490,6 +488,21 @@ def test_in_one_column_a_title_is_told_from_a_header_above_a_blank():
     assert call("SM_GINI", down("Mammals", None, "vore", *DIET), True) == right
     assert call("SM_GINI", down("vore", None, *DIET)) == right
     assert "is a title" in explained("SM_GINI", down("Mammals", None, "vore", *DIET[:4]))
+
+
+def test_a_title_with_a_date_beside_it_or_with_no_gap_is_not_taken_for_the_header():
+    dated = [["Mammals", dt.datetime(2020, 1, 1)], [None, None], ["vore", "hours"], *beside(DIET, HOURS)]
+    assert [row[:3] for row in call("SM_DESCRIBE", dated)[1:]] == [
+        ["vore", "text", 24],
+        ["hours", "number", 24],
+    ]
+    assert "is a title" in explained("SM_GINI", down("Mammals", "Diet", *DIET))
+
+
+@pytest.mark.parametrize("gap", [[], [None]])
+def test_a_mean_below_its_column_is_refused(gap):
+    assert "sums up" in explained("SM_DESCRIBE", down("hours", *HOURS, *gap, float(np.mean(HOURS))))
+    assert call("SM_DESCRIBE", down(1.0, 5.0, 3.0, 2.0, 4.0, *gap, 3.0))[1][2] == 6
 
 
 def test_new_rows_under_a_title_are_matched_by_their_names():

@@ -127,6 +127,12 @@ def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
     raise header_error(f'"{telling[0].first}" could be a name or a value.')
 
 
+def is_a_second_header(first: Any, rest: Array) -> bool:
+    """Whether the cell below a header is plainly a name too, among labels that nearly always repeat."""
+    column = _Column(first, rest)
+    return not column.is_a_value and column.stands_apart and column.chance_of_a_new_label <= _RARE
+
+
 def header_error(problem: str) -> SheetminerError:
     remedy = "Set the `headers` argument to TRUE if the first row holds names, or to FALSE if it is data."
     return SheetminerError(f"{problem} {remedy}", option="headers")

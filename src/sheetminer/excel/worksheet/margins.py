@@ -5,50 +5,67 @@ from itertools import takewhile
 from typing import Any
 
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind
+from sheetminer.core.kinds import ColumnKind, label
 from sheetminer.excel.values import is_blank
 from sheetminer.excel.worksheet.headers import header_error
 from sheetminer.io.layout.footers import is_note
 from sheetminer.io.layout.preview import kind_of_cell
+from sheetminer.schema.labels import opens_a_note
 
 MOST_ROWS = 8
+_MORE_WORDS_IN_A_NOTE = 2
 
 
 def title_rows(
     head: Sequence[Sequence[Any]], is_header_at: Callable[[int], bool], stated: bool | None
 ) -> int:
     """How many of a range's first rows are a title and the blank rows below it."""
-    filled = list(takewhile(_is_lone_text, map(_filled, head[:-1])))
-    after_gaps = [at + 1 for at, row in enumerate(filled) if not row and _filled(head[at + 1])]
-    if len(head[0]) > 1:
-        if after_gaps:
-            return after_gaps[-1]
-        places = [len(filled)] if filled else []
-    else:
-        # In one column these may as well be a header and a blank value, so a second header must follow.
-        places = after_gaps[:1]
+    if stated is False:
+        return 0
+    rows = list(map(_filled, head))
+    above = list(takewhile(_has_no_number, rows[:-1]))
+    lone = len(list(takewhile(lambda row: len(row) <= 1, above)))
+    after_gaps = [at for at in range(1, len(above) + 1) if rows[at] and not rows[at - 1]]
+    is_wide = len(head[0]) > 1
+    if is_wide and after_gaps and after_gaps[0] <= lone:
+        return max(at for at in after_gaps if at <= lone)
+    # These may as well be a header, or data with blanks, so a header must follow.
+    at = after_gaps[0] if after_gaps else lone * is_wide
     try:
-        return next((at for at in places if stated is not False and is_header_at(at)), 0)
+        return at if at and is_header_at(at) else 0
     except SheetminerError:
-        if stated:
+        if stated or at > lone:
             return 0
-        raise header_error(f'If "{filled[0][0]}" is a title, start the range below it.') from None
+        raise title_error(rows[0][0]) from None
+
+
+def title_error(first: Any) -> SheetminerError:
+    return header_error(f'If "{label(first)}" is a title, start the range below it.')
 
 
 def note_rows(tail: Sequence[Sequence[Any]]) -> int:
     """How many of a range's last rows are a note, such as "Source: census", and the blank rows above it."""
-    filled = list(map(_filled, tail))
-    below = list(takewhile(lambda row: row and _is_lone_text(row), reversed(filled)))
-    gap = len(list(takewhile(lambda row: not row, reversed(filled[: len(filled) - len(below)]))))
-    body = [cell for row in filled[: len(filled) - len(below) - gap] for cell in row[:1]]
-    if not (below and gap and body and is_note(below[-1][0])):
-        return 0
-    return 0 if any(isinstance(cell, str) and is_note(cell) for cell in body) else len(below) + gap
+    rows = list(map(_filled, tail))
+    last = rows[-1][0]
+    below = len(list(takewhile(lambda row: len(row) == 1 and _is_text(row[0]), reversed(rows))))
+    gap = len(list(takewhile(lambda row: not row, reversed(rows[: len(rows) - below]))))
+    if below and gap and (body := rows[: -below - gap]):
+        note, texts = rows[-below][0], [cell for row in body for cell in row[:1] if _is_text(cell)]
+        longest = max((len(text.split()) for text in texts), default=0)
+        is_unlike = all(len(row) > 1 for row in body) or len(note.split()) >= longest + _MORE_WORDS_IN_A_NOTE
+        if note not in texts and (is_unlike or (is_note(note) and not any(map(is_note, texts)))):
+            return below + gap
+    is_source = below and ":" in last and opens_a_note(last)
+    return int(bool(is_source and len(rows) > 1 and not any(":" in str(row[:1]) for row in rows[:-1])))
 
 
 def _filled(row: Sequence[Any]) -> list[Any]:
     return [cell for cell in row if not is_blank(cell)]
 
 
-def _is_lone_text(filled: Sequence[Any]) -> bool:
-    return len(filled) <= 1 and all(kind_of_cell(cell) is ColumnKind.TEXT for cell in filled)
+def _is_text(cell: Any) -> bool:
+    return kind_of_cell(cell) is ColumnKind.TEXT
+
+
+def _has_no_number(filled: Sequence[Any]) -> bool:
+    return all(kind_of_cell(cell) in (ColumnKind.TEXT, ColumnKind.DATE) for cell in filled)

@@ -1,5 +1,6 @@
 """Turns a worksheet function's ranges of data into one typed table."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from python_calamine import CellError
 
 from sheetminer.core import names
 from sheetminer.core.area import Area
-from sheetminer.core.arrays import Array
+from sheetminer.core.arrays import Array, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import label
 from sheetminer.core.parameters import Option
@@ -19,13 +20,15 @@ from sheetminer.core.words import count, listing, quoted
 from sheetminer.excel.values import float_matrix, grid, is_blank
 from sheetminer.excel.worksheet.account import current, tell
 from sheetminer.excel.worksheet.declare import OneColumn, WholeTable
-from sheetminer.excel.worksheet.headers import has_header, header_error
-from sheetminer.excel.worksheet.margins import MOST_ROWS, note_rows, title_rows
+from sheetminer.excel.worksheet.headers import has_header, header_error, is_a_second_header
+from sheetminer.excel.worksheet.margins import MOST_ROWS, note_rows, title_error, title_rows
 from sheetminer.io.cells.columns import typed_columns
 from sheetminer.io.cells.raw_column import RawColumn
 from sheetminer.io.cells.sorting import Cells
 from sheetminer.io.layout.totals import find_totals
 from sheetminer.io.options import ReadOptions
+
+_FEWEST_FOR_A_MEAN = 5
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,13 @@ def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: 
         columns = _columns([part.between(0, bottom) for part in whole])
     if header and len(parts[0]) == 1:
         raise header_error("The range has a header row and no data.")
+    if (
+        header
+        and not stated
+        and len(columns) == 1
+        and is_a_second_header(columns[0][1][0], columns[0][1][1:])
+    ):
+        raise title_error(columns[0][0])
     skipped = top + 1 if header else top * is_titled
     owners = [one for one, part in zip(arguments, parts, strict=True) for _ in part.first]
     titles = _titles([first if header else None for first, _ in columns])
@@ -199,14 +209,27 @@ def _filled_rows(parts: list[SplitRange]) -> tuple[int, int]:
 def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
     """Raises on a totals row. A report leaves it out and says so, but a function cannot say it."""
     filled = np.column_stack([column.cells.filled() for column in columns])
-    rows = np.flatnonzero(find_totals(columns, filled).sure)
+    apart = np.r_[False, ~filled[:-1].any(axis=1)]
+    rows = np.flatnonzero(find_totals(columns, filled, apart=apart).sure | _holds_means(columns, apart))
     if not len(rows):
         return
     labels = (column.cells.text_at(int(rows[0])) for column in columns if not column.mostly_numbers)
     labelled = next((f', labelled "{text}",' for text in labels if text), "")
     raise SheetminerError(
-        f"Row {rows[0] + first_row:,} of the range{labelled} is a total of other rows. Leave the totals out."
+        f"Row {rows[0] + first_row:,} of the range{labelled} sums up other rows. Leave such totals out."
     )
+
+
+def _holds_means(columns: Sequence[RawColumn], apart: Mask) -> Mask:
+    """The rows at the foot that are exactly the means of all above, and that look unlike the data."""
+    found, numbers = np.zeros(len(apart), bool), [one.amounts for one in columns if one.mostly_numbers]
+    for row in range(max(_FEWEST_FOR_A_MEAN, len(apart) - MOST_ROWS), len(apart)):
+        stated = [(one[row], one[:row]) for one in numbers if np.isfinite(one[row])]
+        if all(math.isclose(cell, pd.Series(above).mean(), rel_tol=1e-12) for cell, above in stated):
+            found[row] = any(
+                cell not in above and (apart[row] or not cell.is_integer()) for cell, above in stated
+            )
+    return found
 
 
 def _joined(first: Any, rest: Array) -> Array:

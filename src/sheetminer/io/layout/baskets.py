@@ -77,7 +77,8 @@ def basket_start(preview: Preview, header: bool | None) -> tuple[int, bool]:
         spans = len(items) == preview.counts.max() and len(seen) < 0.7 * seen.total()
         over_codes = preview.mismatches(row) == len(items)
         follows = rows[place + 1] if place + 1 < len(rows) else row
-        titled = len(items) == 1 and (follows > row + 1 or any(map(heads_a_basket, preview.texts(follows))))
+        wide = next((one for one in rows[place + 1 : _HEAD_ROWS] if preview.counts[one] > 1), follows)
+        titled = len(items) == 1 and (follows > row + 1 or any(map(heads_a_basket, preview.texts(wide))))
         if not titled and (named or numbered or spans or over_codes):
             return row, True
     title = len(rows) > 1 and preview.counts[rows[0]] == 1 and rows[1] > rows[0] + 1

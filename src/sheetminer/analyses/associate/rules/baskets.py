@@ -36,6 +36,10 @@ def find_baskets(
         if layout == layouts.PAIRS:
             size, basket, cells = _from_pairs(data, *columns)
         else:
+            # Where each basket has its number or date, a row with nothing at all is only a gap.
+            filled = data.frame.notna().any(axis=1).to_numpy()
+            if not filled.all() and data.frame.drop(columns=columns)[filled].notna().all().any():
+                data = data.take(filled)
             size, (basket, cells) = len(data), _from_rows(data, columns)
             data.note(
                 "Each row was read as one basket, with items in its cells. The `layout` option changes that."

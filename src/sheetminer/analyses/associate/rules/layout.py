@@ -16,7 +16,7 @@ from sheetminer.core.words import quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.schema.labels import is_tick
 from sheetminer.schema.meaning import Role
-from sheetminer.schema.naming import mentions, names_a_code
+from sheetminer.schema.naming import heads_a_basket, mentions, names_a_code
 
 BASKETS, MATRIX, PAIRS = LAYOUTS = ("baskets", "matrix", "pairs")
 _NO_HEADING = "column"
@@ -227,11 +227,13 @@ def _item_columns(data: Dataset, columns: list[str], layout: str) -> list[str]:
     if layout == MATRIX:
         return _without_measures(data, [name for name in columns if is_tally(data[name])])
     words = [name for name in columns if kind_of(data[name]) is ColumnKind.TEXT]
-    # Beside Item 1, Item 2 and so on, an earlier column such as Store is about the basket, not in it.
+    # Beside Item 1, Item 2 and so on, a column such as Store is about the basket, not in it.
     stem, slots = Counter(map(_stem, columns)).most_common(1)[0] if columns else ("", 0)
     if slots > 1 and data.origin.header:
         first = next(at for at, name in enumerate(columns) if _stem(name) == stem)
-        about = [name for name in columns[:first] if not _share_values(data, name, columns)]
+        later = [name for name in columns[first:] if _stem(name) not in (stem, _NO_HEADING)]
+        others = columns[:first] + (later if heads_a_basket(stem) else [])
+        about = [name for name in others if not _share_values(data, name, columns)]
         columns = [name for name in columns if name not in about or _names_items(data, name)]
     # Among named items, a number in every row is a total or a count. A stray number is an item's code.
     return [name for name in columns if name in words or not words or data[name].hasnans]
