@@ -123,7 +123,8 @@ def test_one_cut_in_braces_gives_two_bins_and_a_cell_still_gives_a_count(open_ex
         (["Class", "b", "b", "b"], 3),
         (["Play", "yes", "no", "no"], 3),
         (["Quux", "a", "b", "b"], 3),
-        (["Quux", *"ABABABABAB"], 10),
+        (["Quux", *"ABABABABAB"], None),
+        (["Quux", *"AB" * 25], 50),
         (["Quux", "A1", "A2", "A3"], 3),
         (["Jan", "Feb", "Mar"], 3),
         (["YES", "no", "yes"], 3),
@@ -484,9 +485,9 @@ def test_a_title_and_a_note_change_nothing(name, widths, title, note):
 
 def test_in_one_column_a_title_is_told_from_a_header_above_a_blank():
     right = [[approx(1 - (1 + 4 + 1) / 16)]]
-    assert call("SM_GINI", down("Mammals", None, "vore", *DIET)) == right
-    assert call("SM_GINI", down("Mammals", None, "vore", *DIET), True) == right
-    assert call("SM_GINI", down("vore", None, *DIET)) == right
+    assert call("SM_GINI", down("Mammals", None, "diet", *DIET)) == right
+    assert call("SM_GINI", down("Mammals", None, "diet", *DIET), True) == right
+    assert call("SM_GINI", down("diet", None, *DIET)) == right
     assert "is a title" in explained("SM_GINI", down("Mammals", None, "vore", *DIET[:4]))
 
 
@@ -496,13 +497,52 @@ def test_a_title_with_a_date_beside_it_or_with_no_gap_is_not_taken_for_the_heade
         ["vore", "text", 24],
         ["hours", "number", 24],
     ]
-    assert "is a title" in explained("SM_GINI", down("Mammals", "Diet", *DIET))
+    assert "is a title" in explained("SM_GINI", down("Mammals", "Diet", *DIET * 5))
 
 
 @pytest.mark.parametrize("gap", [[], [None]])
 def test_a_mean_below_its_column_is_refused(gap):
     assert "sums up" in explained("SM_DESCRIBE", down("hours", *HOURS, *gap, float(np.mean(HOURS))))
     assert call("SM_DESCRIBE", down(1.0, 5.0, 3.0, 2.0, 4.0, *gap, 3.0))[1][2] == 6
+
+
+@pytest.mark.parametrize("gap", [[], [None]])
+@pytest.mark.parametrize(
+    "foot", ["sum mean", "mean sum", "sum count", "sum max", "min max mean", "std", "count min max std"]
+)
+def test_several_summary_rows_with_no_labels_are_refused(foot, gap):
+    marks = pd.Series(np.random.default_rng(0).integers(30, 80, 203), dtype=float)
+    assert "sums up" in explained("SM_DESCRIBE", down("read", *marks, *gap, *marks.agg(foot.split())))
+
+
+def test_no_ordinary_column_is_taken_to_end_in_a_summary():
+    random = np.random.default_rng(0)
+    for size in random.integers(8, 60, 150):
+        values = random.choice([random.integers(1, 6, size), random.gamma(1, 50, size).round(1)]).tolist()
+        assert call("SM_DESCRIBE", down("x", *map(float, values)))[1][2] == size
+
+
+def test_in_a_short_column_only_a_known_word_is_taken_for_a_header():
+    races = ["white", "white", "asian", "asian"] * 6
+    assert "`headers`" in explained("SM_GINI", down("hispanic", *races))
+    assert call("SM_GINI", down("race", *races)) == call("SM_GINI", down("hispanic", *races), True) == [[0.5]]
+    assert call("SM_GINI", down("Outlook", *["Sunny", "Rain"] * 7)) == [[0.5]]
+
+
+def test_true_is_not_taken_to_predict_no_unasked():
+    actual, predicted = down("yes", "no", "no", "no"), down(True, True, True, False)
+    assert "could predict" in explained("SM_CONFUSION", actual, predicted, None, "no")
+    assert call("SM_CONFUSION", actual, predicted)[1:] == [["Actual yes", 1, 0], ["Actual no", 2, 1]]
+
+
+def test_an_error_among_ticks_is_no_unbought_item():
+    ticks = [["tea", "milk"], *[[1.0, 1.0], [0.0, 1.0]] * 5, [NOT_AVAILABLE, 1.0]]
+    assert "holds #N/A" in explained("SM_RULES", ticks)
+
+
+def test_the_term_for_blanks_says_what_it_compares_them_with():
+    x = down("Children", 1.0, 2.0, None, 4.0, None, 2.0, 0.0)
+    assert "with the median, 2." in explained("SM_REGRESS", x, down("Pay", *HOURS[:7]))
 
 
 def test_new_rows_under_a_title_are_matched_by_their_names():

@@ -52,7 +52,7 @@ def reads_as_a_heading(text: str) -> bool:
     """Whether it ends in a word for what a column holds, as Name and Payment type do and Retail does not."""
     name = name_of(text)
     return (
-        name.ends_with(*_LABELS, "category", "segment", "outcome", "shared")
+        name.ends_with(*_LABELS, "category", "segment", "outcome", "shared", "heading")
         or (name.ends_with("kind") and len(text) > _SHORT)
         or name.fits("customer|person|subject|order|item|store|department|group")
     )

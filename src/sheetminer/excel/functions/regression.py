@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from sheetminer.core.options import Choice, Event, Flag
-from sheetminer.core.words import listing
+from sheetminer.core.words import listing, number
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.models import fit_all_rows
 from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import X, Y, cells, worksheet_function
+from sheetminer.models.base import Training
 from sheetminer.models.learners.linear import Linear, LinearFit
 from sheetminer.models.learners.logistic import Logistic, LogisticFit
+from sheetminer.preprocessing.encoding import NumberInput
 
 _ALIASED = "Other terms give this one exactly"
 Show = Annotated[
@@ -21,6 +23,12 @@ Show = Annotated[
         "Show", "coefficients (the default), or fit for the rows used and the fit.", ("coefficients", "fit")
     ),
 ]
+
+
+def _tell_of_blanks(training: Training) -> None:
+    for one, values in zip(training.x.inputs, training.x.values.T, strict=True):
+        if isinstance(one, NumberInput) and np.isnan(values).any():
+            tell(f'The term for a blank "{one.column}" compares it with the median, {number(one.median)}.')
 
 
 @worksheet_function(
@@ -39,8 +47,9 @@ def sm_regress(
 
     Text columns become dummies, and blanks are handled as in the Linear Regression report.
     """
-    _, fit, _ = fit_all_rows(x, y, Linear(robust=robust))
+    _, fit, training = fit_all_rows(x, y, Linear(robust=robust))
     assert isinstance(fit, LinearFit)
+    _tell_of_blanks(training)
     if show == "fit":
         return list(fit.solution.measures().items())
     return fit.coefficients().drop(columns=["remark", "standardised", "vif"])
@@ -59,6 +68,7 @@ def sm_logit(
     """
     _, fit, training = fit_all_rows(x, y, Logistic(), event)
     assert isinstance(fit, LogisticFit)
+    _tell_of_blanks(training)
     separating = [fit.terms.names[at] for at in np.flatnonzero(fit.solution.diverging[1:].any(axis=1))]
     if separating:
         tell(

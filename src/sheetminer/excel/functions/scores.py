@@ -16,7 +16,7 @@ from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import OneColumn, cells, worksheet_function
 from sheetminer.models.target import MAX_CLASSES
 from sheetminer.preprocessing.levels import level_codes
-from sheetminer.schema.labels import plain_event, which_label
+from sheetminer.schema.labels import means_no, plain_event, which_label
 from sheetminer.stats.scores.metrics import Ranking, auc
 
 Actual = Annotated[pd.Series, OneColumn("Actual", "The column of what really happened.")]
@@ -61,6 +61,12 @@ def sm_confusion(
             "The scores are not probabilities, so 0.5 will not do. Give a `cutoff`.", option="cutoff"
         )
     flags, value = _scored_event(actual, scores, event)
+    if cutoff is None and means_no(value) and np.isin(scores, (0, 1)).all():
+        raise SheetminerError(
+            f'A TRUE or a 1 in `score` could predict "{label(value)}", which is the event, or its opposite. '
+            "For the event, set `cutoff` to 0.5. For its opposite, leave `event` out.",
+            option="cutoff",
+        )
     others = actual[flags == 0].unique()
     first, second = label(value), label(others[0]) if len(others) == 1 else f"not {label(value)}"
     counts = Ranking.of(flags, scores).confusion(0.5 if cutoff is None else cutoff)

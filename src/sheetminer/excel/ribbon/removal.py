@@ -36,9 +36,9 @@ def question(
     hidden = f", and {count(len(own) - len(shown), 'hidden sheet')}" if len(own) > len(shown) else ""
     lines = [f"{doing.capitalize()} this report? That deletes {quoted(shown, most=_MOST_NAMED)}{hidden}."]
     prints = [(name, _of_sheet(*contents)) for name, _, contents in own if contents]
-    if copies := [
-        name for at, (name, one) in enumerate(prints) if one in (other for _, other in prints[:at])
-    ]:
+    # Excel gives a copy its original's name and a number, wherever it is put.
+    originals = {one: name for name, one in sorted(prints, key=lambda pair: -len(pair[0]))}
+    if copies := [name for name, one in prints if name != originals[one]]:
         lines.append(f"Your own copies of its sheets go too: {quoted(copies)}.")
     if not seals.startswith(_SEALED):
         lines.append(

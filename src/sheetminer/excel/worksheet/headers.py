@@ -19,7 +19,7 @@ from sheetminer.schema.labels import are_of_one_set
 from sheetminer.schema.naming import is_in_known_words, reads_as_a_heading
 
 _FIRST_LOOK = 200
-_RARE = 0.1
+_RARE, _VERY_RARE = 0.1, 0.02
 
 
 @dataclass(frozen=True)
@@ -117,10 +117,10 @@ def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
         if chance <= _RARE**2 and all(one.may_be_a_name for one in telling):
             raise header_error(f'"{new[0].first}" could be a name, but another of its row is also a value.')
         return False
+    # In a short column a label often occurs only once, so the word must help.
+    is_new = chance <= (_RARE if any(map(is_in_known_words, (one.first for one in telling))) else _VERY_RARE)
     # Above a column that never varies, a lone case is likelier than a header.
-    if (chance <= _RARE and any(len(one.labels) > 1 for one in telling)) or any(
-        one.stands_apart for one in telling
-    ):
+    if (is_new and any(len(one.labels) > 1 for one in telling)) or any(one.stands_apart for one in telling):
         return True
     if chance == 1:  # Each row has its own label, as in a list of people.
         return len(telling[0].rest) > 0 and all(is_in_known_words(one.first) for one in telling)

@@ -1,9 +1,12 @@
-"""The title above a table and the notes below it, which come along with whole columns."""
+"""The title above a table and the notes and means below it, which come along with whole columns."""
 
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
+
+from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, label
 from sheetminer.excel.values import is_blank
@@ -13,7 +16,7 @@ from sheetminer.io.layout.preview import kind_of_cell
 from sheetminer.schema.labels import opens_a_note
 
 MOST_ROWS = 8
-_MORE_WORDS_IN_A_NOTE = 2
+_MORE_WORDS_IN_A_NOTE, _FEWEST_FOR_A_MEAN = 2, 5
 
 
 def title_rows(
@@ -57,6 +60,33 @@ def note_rows(tail: Sequence[Sequence[Any]]) -> int:
             return below + gap
     is_source = below and ":" in last and opens_a_note(last)
     return int(bool(is_source and len(rows) > 1 and not any(":" in str(row[:1]) for row in rows[:-1])))
+
+
+def statistic_rows(values: Floats, apart: Mask) -> Ints:
+    """The last rows of a column that hold exactly its mean or its SD. Those `apart` follow a blank row."""
+    start = max(_FEWEST_FOR_A_MEAN, len(values) - MOST_ROWS)
+    foot, known = values[start:], values[np.isfinite(values)]
+    if not len(foot) or len(known) <= _FEWEST_FOR_A_MEAN:
+        return np.zeros(0, int)
+    # Of the rows above each place in the foot at which the data might end.
+    centred = values - (centre := known[0])
+    size, total, squares = (
+        np.nansum(part[:start]) + np.nancumsum(np.r_[0, part[start:-1]])
+        for part in (np.isfinite(values), centred, centred**2)
+    )
+    with np.errstate(all="ignore"):
+        variation = squares - total**2 / size
+        figures = np.array([centre + total / size, *(np.sqrt(variation / (size - one)) for one in (0, 1))])
+    matches = np.isclose(foot[:, None], figures[:, None], rtol=1e-11, atol=0).any(axis=0)
+    # A whole number, or one that the data has too, may match by chance.
+    return np.array(
+        [
+            row
+            for row in start + np.flatnonzero(np.tril(matches & (size >= _FEWEST_FOR_A_MEAN)).any(axis=1))
+            if values[row] not in values[:row] and (apart[start : row + 1].any() or values[row] % 1)
+        ],
+        int,
+    )
 
 
 def _filled(row: Sequence[Any]) -> list[Any]:

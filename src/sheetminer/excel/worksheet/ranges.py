@@ -1,6 +1,5 @@
 """Turns a worksheet function's ranges of data into one typed table."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ from python_calamine import CellError
 
 from sheetminer.core import names
 from sheetminer.core.area import Area
-from sheetminer.core.arrays import Array, Mask
+from sheetminer.core.arrays import Array
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import label
 from sheetminer.core.parameters import Option
@@ -21,14 +20,13 @@ from sheetminer.excel.values import float_matrix, grid, is_blank
 from sheetminer.excel.worksheet.account import current, tell
 from sheetminer.excel.worksheet.declare import OneColumn, WholeTable
 from sheetminer.excel.worksheet.headers import has_header, header_error, is_a_second_header
-from sheetminer.excel.worksheet.margins import MOST_ROWS, note_rows, title_error, title_rows
+from sheetminer.excel.worksheet.margins import MOST_ROWS, note_rows, statistic_rows, title_error, title_rows
 from sheetminer.io.cells.columns import typed_columns
 from sheetminer.io.cells.raw_column import RawColumn
 from sheetminer.io.cells.sorting import Cells
 from sheetminer.io.layout.totals import find_totals
 from sheetminer.io.options import ReadOptions
-
-_FEWEST_FOR_A_MEAN = 5
+from sheetminer.schema.labels import is_tick
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class Ranges:
 def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: bool | None) -> Ranges:
     """The ranges, read as one table. `stated` is whether the user says that there is a header."""
     if isinstance(arguments[0].kind, WholeTable):
-        return Ranges({arguments[0].name: _whole_table(sent[arguments[0].name], stated)})
+        return Ranges({arguments[0].name: _whole_table(arguments[0], sent[arguments[0].name], stated)})
     given = [SplitRange.of(sent[one.name]) for one in arguments]
     whole = _as_columns(arguments, given)
     top, bottom, is_titled = _table_rows(whole, stated)
@@ -112,13 +110,19 @@ def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: 
     return Ranges(read, skipped, across=whole[0] is not given[0])
 
 
-def _whole_table(sent: Any, stated: bool | None) -> pd.DataFrame:
+def _whole_table(argument: Option, sent: Any, stated: bool | None) -> pd.DataFrame:
     from sheetminer.io.grid import Grid
     from sheetminer.io.read import from_grid
 
     cells = grid(sent)
     top, bottom, _ = _table_rows([SplitRange(cells[0], cells[1:])], stated)
     cells = cells[top:bottom]
+    for column in cells[1:].T:
+        # Among ticks an error would count as a no. Among items it is only padding, as VSTACK leaves.
+        if CellError in map(type, column):
+            sound = {cell for cell in column if not (isinstance(cell, CellError) or is_blank(cell))}
+            if sound and all(map(is_tick, sound)):
+                _refuse_errors(argument, column)
     # The user chose these cells, so no others among them are another table.
     options = ReadOptions(header=stated, range=str(Area(0, 0, *cells.shape)))
     frame = from_grid(Grid.of_cells(cells.flat, *cells.shape), options, Provenance())
@@ -210,7 +214,10 @@ def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
     """Raises on a totals row. A report leaves it out and says so, but a function cannot say it."""
     filled = np.column_stack([column.cells.filled() for column in columns])
     apart = np.r_[False, ~filled[:-1].any(axis=1)]
-    rows = np.flatnonzero(find_totals(columns, filled, apart=apart).sure | _holds_means(columns, apart))
+    found = find_totals(columns, filled, apart=apart).sure.copy()
+    for column in (one for one in columns if one.mostly_numbers):
+        found[statistic_rows(column.amounts, apart)] = True
+    rows = np.flatnonzero(found)
     if not len(rows):
         return
     labels = (column.cells.text_at(int(rows[0])) for column in columns if not column.mostly_numbers)
@@ -218,18 +225,6 @@ def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
     raise SheetminerError(
         f"Row {rows[0] + first_row:,} of the range{labelled} sums up other rows. Leave such totals out."
     )
-
-
-def _holds_means(columns: Sequence[RawColumn], apart: Mask) -> Mask:
-    """The rows at the foot that are exactly the means of all above, and that look unlike the data."""
-    found, numbers = np.zeros(len(apart), bool), [one.amounts for one in columns if one.mostly_numbers]
-    for row in range(max(_FEWEST_FOR_A_MEAN, len(apart) - MOST_ROWS), len(apart)):
-        stated = [(one[row], one[:row]) for one in numbers if np.isfinite(one[row])]
-        if all(math.isclose(cell, pd.Series(above).mean(), rel_tol=1e-12) for cell, above in stated):
-            found[row] = any(
-                cell not in above and (apart[row] or not cell.is_integer()) for cell, above in stated
-            )
-    return found
 
 
 def _joined(first: Any, rest: Array) -> Array:

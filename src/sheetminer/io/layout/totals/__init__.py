@@ -13,7 +13,7 @@ import pandas as pd
 
 from sheetminer.core.arrays import Array, Floats, Ints
 from sheetminer.io.cells.raw_column import RawColumn
-from sheetminer.io.layout.totals.arithmetic import ROUNDING, Ledger, Matches, step_of, sum_surprise
+from sheetminer.io.layout.totals.arithmetic import FOOT_ROWS, ROUNDING, Ledger, Matches, step_of, sum_surprise
 from sheetminer.io.layout.totals.outline import Group, find_outline
 from sheetminer.io.layout.totals.signs import Signs
 from sheetminer.io.layout.totals.words import Word
@@ -23,7 +23,6 @@ _MISS = 1.5
 """What a score loses for a row of the same shape that sums nothing, or for the choice of a part to sum."""
 _GROUP = 0.3
 """And for each group of an outline, which may end anywhere."""
-_FOOT_ROWS = 6
 _MOST_MEASURES = 8
 _TRIAL_ROWS = 100
 _ROUNDS = 6
@@ -93,7 +92,7 @@ class _Search:
             # Blanks are common in real data, so a shape's first rows are tried before all of them are.
             shapes = signs.shape[suspects]
             trial = pd.Series(shapes).groupby(shapes).cumcount().to_numpy() < _TRIAL_ROWS
-            trial |= suspects >= self.size - _FOOT_ROWS
+            trial |= suspects >= self.size - FOOT_ROWS
             rows, found = suspects[trial], matches(suspects[trial])
             promising = shapes[trial][_among(found.sums | found.means, shapes[trial], "mean") > 0.2]
             if (more := ~trial & np.isin(shapes, promising)).any():
@@ -108,7 +107,7 @@ class _Search:
         """The rows with a sign, and those at either end that nothing marks as a record."""
         signs = self.signs
         suspects = signs.signed.copy()
-        ends = {0, *range(max(self.size - _FOOT_ROWS, 0), self.size)}
+        ends = {0, *range(max(self.size - FOOT_ROWS, 0), self.size)}
         ends = {row for row in ends if signs.has_number[row] and not signs.is_plainly_a_record(row)}
         if ends and (suspects.any() or self.sure.any() or any(_adds_up(c.amounts) for c in self.measures)):
             suspects[list(ends)] = True
@@ -118,7 +117,7 @@ class _Search:
         signs = self.signs
         echoes, worded = signs.echoes[rows], signs.worded[rows]
         # The foot is the run of suspects that ends the table.
-        foot = (self.size - rows == len(rows) - np.arange(len(rows))) & (rows >= self.size - _FOOT_ROWS)
+        foot = (self.size - rows == len(rows) - np.arange(len(rows))) & (rows >= self.size - FOOT_ROWS)
         follows = self.sure[rows - 1] & (rows > 0)
         by_score = self._by_score(rows, found, echoes, foot, follows)
         by_word = self._by_word(rows, found, values, echoes, foot, follows) if worded.any() else by_score
@@ -260,7 +259,7 @@ def _is_statistic(stated: Floats, data: Floats) -> bool:
 def _adds_up(values: Floats) -> bool:
     """A quick test of whether a row at either end could be the sum, or the mean, of the others."""
     values = np.where(np.isnan(values), 0, values)
-    foot, total = values[-_FOOT_ROWS:], values.sum()
+    foot, total = values[-FOOT_ROWS:], values.sum()
     stated, others = np.append(foot, values[0]), total - np.append(np.cumsum(foot[::-1])[::-1], values[0])
     near = (np.abs(stated - others) <= ROUNDING * np.abs(others)).any()
     summed = near and sum_surprise(stated, others, np.full(len(stated), len(values)), step_of(values)).any()

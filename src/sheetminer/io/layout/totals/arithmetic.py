@@ -17,6 +17,7 @@ ROUNDING = 2e-3
 _OTHER_COLUMN = 0.7
 """What a number that fits nothing takes from its row's surprise. A total may hold a rate beside its sums."""
 _DEEPEST = 4
+FOOT_ROWS = 6
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,8 @@ class Ledger:
         # Ordinary values lie near the mean, so matching it says less, and nothing among three rows.
         surprise = np.maximum(np.maximum(by_sum, np.where(length > 2, by_mean / 2, 0)), 0)
         whole = length >= self._rows[-1] - self._counted[rows]
+        # A sum may have its average, its count and the like below it.
+        nearly_whole = (starts == 0) & (length >= max(self._rows[-1] - FOOT_ROWS, FOOT_ROWS))
         return Matches(
             sums=((by_sum > 0) | (as_sum >= 1.5).any(axis=2)).any(axis=0),
             means=(by_mean > 0).any(axis=0),
@@ -141,7 +144,7 @@ class Ledger:
             counts=((length > 1) & ((stated == cells) | ~given).all(axis=2)).any(axis=0),
             copies=((length > 0) & (terms <= 1).all(axis=2) & (equal | ~given).all(axis=2)).any(axis=0),
             surprise=surprise.max(axis=0),
-            overall=np.where(whole, surprise, 0).max(axis=0),
+            overall=np.select([whole, nearly_whole], [surprise, np.maximum(by_sum, 0)]).max(axis=0),
         )
 
 
