@@ -446,6 +446,30 @@ def test_hours_follow_the_day_and_the_week():
     np.testing.assert_allclose(ahead, truth[-168:], atol=2.5)
 
 
+@pytest.mark.parametrize("is_a_row", [False, True])
+@pytest.mark.parametrize("opened", [("2024-07-01", "2024-07-22"), ("2023-01-01", "2025-03-01")])
+def test_sundays_stay_closed_though_some_were_open(opened, is_a_row):
+    days = pd.date_range("2023-01-02", "2025-10-31")
+    is_open = (days.day_of_week < 6) | ((days >= opened[0]) & (days < opened[1]))
+    sales, kept = (100 + noise(len(days), 3)) * is_open, is_open | is_a_row
+    ahead = run(days[kept], sales[kept], horizon=3)[1]
+    assert ahead.tolist() == pytest.approx([100, 0, 100], abs=4)
+
+
+def test_a_business_that_closes_on_its_holidays_closes_on_one_that_it_met_only_on_a_sunday():
+    days = pd.date_range("2022-02-01", "2023-12-20")
+    days = days[(days.day_of_week < 6) & ~off_in("DE", days)].delete(slice(3, 25))
+    ahead = run(days, 100 + noise(len(days), 3), holidays="DE-BE", horizon=10)[1]
+    assert ahead[["2023-12-23", "2023-12-25", "2024-01-01"]].tolist() == pytest.approx([100, 0, 0], abs=4)
+
+
+def test_a_holiday_stays_closed_though_it_was_open_in_the_first_year():
+    days = pd.date_range("2022-01-01", "2025-04-27")
+    days = days[~days.isin(pd.to_datetime(["2023-05-01", "2024-05-01"]))]
+    ahead = run(days, 100 + noise(len(days), 3), holidays="FR", horizon=5)[1]
+    assert ahead["2025-04-30":].tolist() == pytest.approx([100, 0, 100], abs=4)
+
+
 def test_a_series_that_has_collapsed_is_not_lifted_by_the_noise_of_its_past():
     boom = 8e6 * np.exp(noise(16, 0.6))
     sales = np.r_[boom, 4e6 * 0.6 ** np.arange(16)]

@@ -75,7 +75,7 @@ class Filler:
         closed = missing & np.any(closures(missing | (values == 0), times, self.freq, self.season), axis=0)
         if closed.any():
             self.warnings.append(
-                f"Counted as zero, for having no value each time they come round: {self._listed(closed)}."
+                f"Counted as zero, for having no value time after time: {self._listed(closed)}."
             )
         return np.where(closed, 0, values)
 

@@ -8,6 +8,7 @@ from sheetminer.stats.forecasting.forecast import Forecast
 _SLOW = 0.24
 """The share of zeros at Syntetos and Boylan's line, a demand every 1.32 periods."""
 _DISCOUNTS = np.array([1, 0.99, 0.98, 0.96, 0.93, 0.88, 0.8, 0.65])
+_LONG_RUN, _NEARLY_ALWAYS, _SELDOM = 8, 0.9, 0.25
 _UNLIKELY, _FEWEST_DEMANDS = 1e-3, 3
 
 
@@ -45,16 +46,30 @@ def intermittent(y: Floats, exposure: Floats) -> Forecast:
 
 
 def closed_places(empty: Mask, places: Ints) -> Mask:
-    """The periods whose place in a cycle has been empty every time, at least twice, and not by chance.
+    """The periods whose place in a cycle is empty as a rule, and not by chance.
 
-    `places` may run on past `empty`.
+    That is every time, and at least twice; or else lately, or nearly always. `places` may run past `empty`.
     """
     past, size = places[: len(empty)], int(places.max()) + 1
     seen, empties = np.bincount(past, minlength=size), np.bincount(past, empty, size)
     closed = (seen >= 2) & (empties == seen)
     chance = (empties[~closed].sum() + 1) / (seen[~closed].sum() + 2)
     by_chance = (chance ** seen[seen >= 2]).sum()
-    return closed[places] & bool(by_chance < 0.05 * closed.sum() and not empty.all())
+    closed &= bool(by_chance < 0.05 * closed.sum() and not empty.all())
+
+    # A few open Sundays, or an old habit of opening, must not make a trading day of every Sunday.
+    last_open = np.full(size, -1)
+    last_open[past[~empty]] = np.flatnonzero(~empty)
+    since = np.bincount(past, np.arange(len(past)) > last_open[past], size)
+    is_usual = (since > 0) & (seen >= _LONG_RUN) & (empties >= _NEARLY_ALWAYS * seen)
+    suspects = (is_usual | (since >= _LONG_RUN)) & (last_open >= 0)
+    others = ~(suspects | (empties == seen))[past]
+    for place in np.flatnonzero(suspects):
+        start, times = (0, empties[place]) if is_usual[place] else (last_open[place], since[place])
+        meanwhile = empty[start:][others[start:]]
+        chance = (meanwhile.sum() + 1) / (len(meanwhile) + 2)
+        closed[place] = chance < _SELDOM and chance**times < _UNLIKELY / size
+    return closed[places]
 
 
 def idle_run(y: Floats, least: int) -> int:

@@ -21,6 +21,8 @@ _YEAR_DAYS, _MOST_WAVES = 365.2425, 24
 _STEPS_TO_AVERAGE = 840
 _ODD, _NEARLY_ALL, _FAINT, _FLUKES = 3, 0.6, 1 / 3, 0.2
 IN_LIEU = " (observed)"
+EVES = {"Christmas Eve": "Christmas Day", "New Year's Eve": "New Year's Day"}
+_FEWEST_FOR_A_RULE, _AS_A_RULE = 4, 0.8
 _REACH, _WEEKS_AROUND = 3, 7
 _CERTAIN = 3
 _UNLIKE, _QUIET = 0.1, 0.7
@@ -183,18 +185,29 @@ def with_holidays(
 
 
 def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mask) -> Mask:
-    """The periods of each holiday that has always been empty, in a series that seldom is."""
+    """The periods of each holiday that is empty year after year, in a series that seldom is.
+
+    Where nearly all holidays have been, so is one that has not yet fallen on a working day.
+    """
     closed = np.zeros(len(line) + horizon, bool)
     if not (holidays and is_daily_or_finer(line) and not empty.all()):
         return closed
     days = line.times(horizon).astype("datetime64[D]")
     busy = np.unique(days[: len(line)][~empty])
-    weekdays = np.isin(np.arange(7), pd.DatetimeIndex(busy).day_of_week).tolist()
-    chance = 1 - len(busy) / (np.busday_count(busy[0], busy[-1], weekdays) + 2)
-    for dates in holidays.values():
-        seen = dates[(dates >= busy[0]) & (dates <= busy[-1]) & np.is_busday(dates, weekdays)]
-        if chance ** len(seen) < 0.05 and not np.isin(seen, busy).any():
-            closed |= np.isin(days, dates)
+    sightings = np.bincount(pd.DatetimeIndex(busy).day_of_week, minlength=7)
+    working = np.arange(busy[0], busy[-1] + _DAY)
+    working = working[np.is_busday(working, (2 * sightings > sightings.max()).tolist())]
+    feasts = [day for name, dates in holidays.items() if name not in EVES for day in dates]
+    is_shut, is_off = ~np.isin(working, busy), np.isin(working, np.array(feasts, "datetime64[D]"))
+    chance = (is_shut[~is_off].sum() + 1) / ((~is_off).sum() + 2)
+    as_a_rule = is_off.sum() >= _FEWEST_FOR_A_RULE and is_shut[is_off].mean() >= _AS_A_RULE > 2 * chance
+    for name, dates in holidays.items():
+        opened = dates[np.isin(dates, busy)]
+        since = dates[dates > opened.max()] if len(opened) else dates
+        # Having once been open takes one more closure to outweigh.
+        is_shown = chance ** (np.isin(working, since).sum() - bool(len(opened))) < 0.05
+        if is_shown or (as_a_rule and name not in EVES and not len(opened)):
+            closed |= np.isin(days, np.setdiff1d(dates, opened))
     # In some years a closure starts a day early, or goes on for longer.
     runs = np.cumsum(~empty)
     closed[: len(line)] |= empty & np.isin(runs, runs[empty & closed[: len(line)]])

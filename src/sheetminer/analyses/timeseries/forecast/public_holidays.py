@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sheetminer.analyses.timeseries.forecast.calendar import (
+    EVES,
     IN_LIEU,
     Holidays,
     daily_and_usual,
@@ -49,7 +50,6 @@ _EASTER_DAYS = {
     "Easter Sunday": 0,
     "Easter Monday" + _CUSTOMARY: 1,
 }
-_EVES = {"Christmas Eve": "Christmas Day", "New Year's Eve": "New Year's Day"}
 _CLEAR, _PLAIN, _BUSIER, _MILDER = 4, 8, 1.05, 0.6
 
 
@@ -122,7 +122,7 @@ def _unlisted_easter_days(days: Mapping[str, set[dt.date]], years: range) -> dic
 
 def _unlisted_eves(days: Mapping[str, set[dt.date]]) -> dict[str, set[dt.date]]:
     listed = set().union(*(on for name, on in days.items() if not name.endswith(IN_LIEU)))
-    eves = {eve: {day - dt.timedelta(1) for day in days.get(feast, ())} for eve, feast in _EVES.items()}
+    eves = {eve: {day - dt.timedelta(1) for day in days.get(feast, ())} for eve, feast in EVES.items()}
     return {eve + _CUSTOMARY: on - listed for eve, on in eves.items() if 2 * len(on & listed) < len(on)}
 
 
@@ -284,7 +284,7 @@ def _shown_by(customary: Holidays, legal: Holidays, line: Timeline, y: Floats) -
     shown.update(standing_out(seen, line, y))
     # To a shop, which is not quiet at the weekend, an eve may as well be the busiest of days.
     if _SUNDAY in quiet and _SUNDAY - 1 in quiet:
-        eves = seen.keys() & {name + _CUSTOMARY for name in _EVES}
+        eves = seen.keys() & {name + _CUSTOMARY for name in EVES}
         shown.update(name for name in eves if not len(seen[name]))
     return shown
 

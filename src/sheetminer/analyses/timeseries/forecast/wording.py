@@ -138,7 +138,7 @@ def irregularities(line: Timeline, request: Request, found: Projection) -> Itera
         )
     if found.closed is not None and len(shut := np.flatnonzero(found.closed[len(y) :])):
         yield (
-            f"It is always closed at the same times, so the forecast is zero for {count(len(shut), unit)} "
+            f"It is closed at the same times as a rule, so the forecast is zero for {count(len(shut), unit)} "
             f"({period_examples(line.first + len(y) + shut, line.freq)})."
         )
     if found.method == INTERMITTENT:
