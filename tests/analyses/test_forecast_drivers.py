@@ -463,6 +463,16 @@ def test_a_business_that_closes_on_its_holidays_closes_on_one_that_it_met_only_o
     assert ahead[["2023-12-23", "2023-12-25", "2024-01-01"]].tolist() == pytest.approx([100, 0, 0], abs=4)
 
 
+@pytest.mark.parametrize("is_a_row", [False, True])
+@pytest.mark.parametrize(("cut", "sundays"), [("2025-11-18", [0, 100, 100]), ("2025-12-16", [100, 100, 0])])
+def test_sundays_that_open_only_in_december_open_then(cut, sundays, is_a_row):
+    days = pd.date_range("2022-01-03", cut)
+    is_open = (days.day_of_week < 6) | (days.month == 12)
+    sales, kept = (100 + noise(len(days), 3)) * is_open, is_open | is_a_row
+    ahead = run(days[kept], sales[kept], horizon=21)[1]
+    assert ahead[ahead.index.day_of_week == 6].tolist() == pytest.approx(sundays, abs=6)
+
+
 def test_a_holiday_stays_closed_though_it_was_open_in_the_first_year():
     days = pd.date_range("2022-01-01", "2025-04-27")
     days = days[~days.isin(pd.to_datetime(["2023-05-01", "2024-05-01"]))]

@@ -15,6 +15,8 @@ from sheetminer.stats.series.autocorrelation import Decomposition
 from sheetminer.stats.series.calendar import Frequency
 from sheetminer.stats.series.coverage import MOST_MISSING
 
+_WEEK, _YEAR, _FEWEST_WEEKS, _SELDOM = 7, 52, 8, 0.15
+
 
 def closures(empty: Mask, times: Array, freq: Frequency, season: int) -> tuple[Mask, Mask]:
     """The periods that are empty in every season, and those that are empty on the same date of every year.
@@ -36,7 +38,30 @@ def closures(empty: Mask, times: Array, freq: Frequency, season: int) -> tuple[M
         if stamps[past.sum() - 1] - stamps[0] > pd.Timedelta(days=365):
             years = pd.Series(stamps.year[: past.sum()]).groupby(dates[: past.sum()]).nunique()
             dated[~seasonal] = closed_places(empty[past], dates) & np.isin(dates, years.index[years > 1])
+    if freq.unit == "day" and times.dtype.kind == "M":
+        for weekday, closed in _closed_for_part_of_the_year(empty, len(times)).items():
+            seasonal[weekday::_WEEK], dated[weekday::_WEEK] = False, closed
     return seasonal, dated
+
+
+def _closed_for_part_of_the_year(empty: Mask, size: int) -> dict[int, Mask]:
+    """Each day of the week that opens in the same weeks of every year, as Sunday may in December.
+
+    It comes with its closures, which go on as they were a year before, up to `size` days.
+    """
+    found = {}
+    for weekday in range(_WEEK):
+        own, others = empty[weekday::_WEEK], np.delete(empty, np.s_[weekday::_WEEK])
+        earlier, later = own[:-_YEAR], own[_YEAR:]
+        if not (
+            (earlier & later).sum() >= _FEWEST_WEEKS and not own[-_YEAR:].all() and others.mean() < _SELDOM
+        ):
+            continue
+        changed = (earlier != later).sum()
+        if changed <= min((~earlier & ~later).sum(), _SELDOM * len(later)):
+            ahead = len(range(weekday, size, _WEEK)) - len(own)
+            found[weekday] = np.r_[own, np.resize(own[-_YEAR:], ahead)]
+    return found
 
 
 def interpolated(values: Floats, season: int) -> Floats:
