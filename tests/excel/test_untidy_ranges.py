@@ -529,6 +529,28 @@ def test_in_a_short_column_only_a_known_word_is_taken_for_a_header():
     assert call("SM_GINI", down("Outlook", *["Sunny", "Rain"] * 7)) == [[0.5]]
 
 
+def test_a_label_that_sorts_before_a_sorted_column_is_asked_about():
+    towns = sorted(["Oslo", "Paris", "Rome"] * 40)
+    assert "`headers`" in explained("SM_GINI", down("Lisbon", *towns))
+    assert (
+        call("SM_GINI", down("City", *towns)) == call("SM_GINI", down("Venue", *towns)) == [[approx(2 / 3)]]
+    )
+
+
+def test_a_title_right_above_the_header_of_numbers_is_asked_about():
+    assert "is a title" in explained("SM_PARTITION", down("Jobs of 1971", "income", *HOURS))
+
+
+def test_one_row_is_not_scaled():
+    assert "no spread" in explained("SM_KNN_DISTANCE", [[385.0, 920.0]], [[376.0, 930.0]], True)
+
+
+def test_the_vif_button_takes_a_count_beside_one_column_as_the_function_does(tmp_path):
+    second = [1.1, 2, 2.9, 4.2, 5, 6.1, 6.9, 8, "", ""]
+    (path := tmp_path / "two.csv").write_text("\n".join(f"{at},{one}" for at, one in enumerate(second, 1)))
+    assert sm.vif(path).tables["vif"]["vif"].tolist() == approx([579.78] * 2, abs=0.01)
+
+
 def test_true_is_not_taken_to_predict_no_unasked():
     actual, predicted = down("yes", "no", "no", "no"), down(True, True, True, False)
     assert "could predict" in explained("SM_CONFUSION", actual, predicted, None, "no")

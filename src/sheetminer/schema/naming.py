@@ -58,9 +58,9 @@ def reads_as_a_heading(text: str) -> bool:
     )
 
 
-def is_in_known_words(text: str) -> bool:
+def is_in_known_words(text: str, shortest: int = _SHORT + 2) -> bool:
     """Whether all its words are those of columns' names. Jan and Bill are too short to say."""
-    return len(text) > _SHORT + 1 and all(name_of(text).words or [None])
+    return len(text) >= shortest and all(name_of(text).words or [None])
 
 
 def as_a_score(name: str, taken: Collection[str]) -> str:

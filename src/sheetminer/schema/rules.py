@@ -227,8 +227,8 @@ def _two_codes(one: Profile) -> Meaning | None:
 def _unnamed_ids(one: Profile) -> Meaning | None:
     unheaded = one.column.name in _NO_HEADING
     # In a table of x and y alone, a count from 1 is one of the two.
-    may_be = len(one.present) >= _ROWS_TO_JUDGE_BY_VALUES and one.neighbours > 1
-    if not (unheaded or may_be) or one.name.has("time", "duration", *CALENDAR):
+    may_be = (unheaded or len(one.present) >= _ROWS_TO_JUDGE_BY_VALUES) and one.neighbours > 1
+    if not may_be or one.name.has("time", "duration", *CALENDAR):
         return None
     if not (one.is_whole and one.is_near_unique):
         return None

@@ -55,6 +55,10 @@ def sm_knn_distance(
     By default it is plain Euclidean distance, equal to SQRT(SUMXMY2(point, row)). A differing category,
     or TRUE against FALSE, adds 2 to the squared distance.
     """
+    if scale and len(_candidates(x)) < 2 and any(isinstance(one, NumberInput) for one in _encoded(x).inputs):
+        raise SheetminerError(
+            "One row has no spread to scale by. Give `x` all the rows, and the answer spills.", option="scale"
+        )
     return PerRow(np.linalg.norm(_offsets(point, x, scale), _NORMS[metric], axis=1), ["distance"])
 
 

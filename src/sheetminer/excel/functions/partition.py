@@ -88,8 +88,11 @@ def _ids(rows: pd.DataFrame, stratify: pd.Series | None) -> list[str]:
         raise SheetminerError(
             "Labels that follow ids cannot be stratified. Set `keep` to place.", option="keep"
         )
-    if rows.shape[1] > 1 or rows.iloc[:, 0].hasnans:
+    if rows.shape[1] > 1:
+        raise SheetminerError("With `keep` as id, `rows` must be one column of ids.", option="rows")
+    if len(blank := np.flatnonzero(rows.iloc[:, 0].isna())):
         raise SheetminerError(
-            "With `keep` as id, `rows` must be one column, with an id in every row.", option="rows"
+            f"With `keep` as id, every row needs an id. These rows of data have none: {listing(blank + 1)}.",
+            option="rows",
         )
     return list(map(label, rows.iloc[:, 0]))

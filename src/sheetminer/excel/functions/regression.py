@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 
+from sheetminer.core.kinds import label
 from sheetminer.core.options import Choice, Event, Flag
 from sheetminer.core.words import listing, number
 from sheetminer.engine.declaration import Example
@@ -69,6 +70,8 @@ def sm_logit(
     _, fit, training = fit_all_rows(x, y, Logistic(), event)
     assert isinstance(fit, LogisticFit)
     _tell_of_blanks(training)
+    if not training.target.is_binary:
+        tell(f'Each class is measured against "{label(training.target.classes[0])}".')
     separating = [fit.terms.names[at] for at in np.flatnonzero(fit.solution.diverging[1:].any(axis=1))]
     if separating:
         tell(

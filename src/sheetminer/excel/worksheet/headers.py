@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from sheetminer.core.kinds import ColumnKind, label
 from sheetminer.core.words import listing
 from sheetminer.excel.values import is_blank
 from sheetminer.io.layout.preview import folded_text, kind_of_cell
-from sheetminer.schema.labels import are_of_one_set
+from sheetminer.schema.labels import are_of_one_set, is_tick
 from sheetminer.schema.naming import is_in_known_words, reads_as_a_heading
 
 _FIRST_LOOK = 200
@@ -88,6 +89,12 @@ class _Column:
         )
 
     @property
+    def sorts_first(self) -> bool:
+        """Whether the labels come in groups and it sorts before them, as an earlier group's last would."""
+        first, *texts = map(folded_text, (self.first, *self.sample))
+        return bool(texts) and first < texts[0] and len(list(groupby(texts))) == len(set(texts))
+
+    @property
     def chance_of_a_new_label(self) -> float:
         """By the share of the labels below that occur once, which is Good and Turing's estimate."""
         return (sum(times == 1 for times in self.labels.values()) + 1) / (self.labels.total() + 1)
@@ -118,7 +125,8 @@ def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
             raise header_error(f'"{new[0].first}" could be a name, but another of its row is also a value.')
         return False
     # In a short column a label often occurs only once, so the word must help.
-    is_new = chance <= (_RARE if any(map(is_in_known_words, (one.first for one in telling))) else _VERY_RARE)
+    is_known = any(is_in_known_words(one.first, shortest=3) for one in telling)
+    is_new = chance <= (_RARE if is_known else _VERY_RARE) and (is_known or not telling[0].sorts_first)
     # Above a column that never varies, a lone case is likelier than a header.
     if (is_new and any(len(one.labels) > 1 for one in telling)) or any(one.stands_apart for one in telling):
         return True
@@ -128,9 +136,10 @@ def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
 
 
 def is_a_second_header(first: Any, rest: Array) -> bool:
-    """Whether the cell below a header is plainly a name too, among labels that nearly always repeat."""
+    """Whether the cell below a header is plainly a name too: above numbers, or labels that repeat."""
     column = _Column(first, rest)
-    return not column.is_a_value and column.stands_apart and column.chance_of_a_new_label <= _RARE
+    is_apart = not column.is_a_value and column.stands_apart and column.chance_of_a_new_label <= _RARE
+    return is_apart or (column.is_of_another_kind and not is_tick(first))
 
 
 def header_error(problem: str) -> SheetminerError:

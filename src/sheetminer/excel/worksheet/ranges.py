@@ -102,7 +102,8 @@ def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: 
             _refuse_errors(owner, cells)
         typed[name] = _typed(raw[-1], cells)
     _refuse_totals(raw, skipped + 1)
-    _tell_of_header(titles, header, len(cells))
+    if header or len(cells) * len(titles) > 1:  # One cell may be a count of rows.
+        _tell_of_header(titles, header, len(cells))
     remaining, read = iter(typed.items()), {}
     for one, part in zip(arguments, parts, strict=True):
         frame = pd.DataFrame(dict(next(remaining) for _ in part.first))

@@ -28,7 +28,7 @@ from sheetminer.preprocessing.step import Step, steps_behind, unpack_steps
 from sheetminer.schema.labels import choose_event
 
 MOST_ROWS_DROPPED = 0.10
-_STRAY_SHARE, _MOST_STRAYS = 0.002, 5
+_STRAY_SHARE, _MOST_STRAYS = 0.01, 5
 
 
 @dataclass(frozen=True)
