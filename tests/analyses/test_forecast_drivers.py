@@ -241,6 +241,14 @@ def test_a_customary_day_is_judged_by_the_working_days_on_which_it_fell():
     assert ahead["2019-06-05"] == pytest.approx(70, abs=4)
 
 
+def test_the_eves_count_in_a_noisy_series_that_has_grown():
+    days = pd.date_range("2014-07-01", "2018-12-19")
+    is_eve = days.strftime("%m-%d").isin(["12-24", "12-31"])
+    sales = np.linspace(2_000, 12_000, len(days)) * np.where(is_eve, 0.6, np.exp(noise(len(days), 0.25)))
+    named = run(days, sales, holidays="ES-MD", horizon=12)[0].tables["forecast"]["holiday"]
+    assert named[[4, 11]].tolist() == ["Christmas Eve", "New Year's Eve"]
+
+
 def test_a_mild_customary_holiday_counts_once_many_years_agree():
     days = pd.date_range("1977-01-01", "1990-05-15")
     mondays = (days.day_of_week == 0) & (days.month == 5) & (days.day >= 18) & (days.day <= 24)

@@ -201,3 +201,8 @@ def test_what_cannot_be_read_gets_advice_that_can_be_followed(tmp_path, monkeypa
     ):
         with pytest.raises(sm.SheetminerError, match=words):
             sm.read(source, query=query)
+
+
+def test_times_that_come_with_a_zone_have_it_named():
+    times = pd.Series([dt.datetime(2024, 1, day, tzinfo=dt.UTC) for day in range(1, 9)], dtype=object)
+    assert any("showed them in UTC" in one for one in sm.describe(pd.DataFrame({"Sold": times})).notes)

@@ -91,3 +91,14 @@ def test_an_unseen_number_is_counted_and_oversampled_rows_cannot_update():
     assert '"Family" (2 rows)' in sm.score(bank.head(2).assign(Family=9), model=model).findings[-1]
     with pytest.raises(sm.SheetminerError, match="oversampled"):
         sm.update(sm.partition(bank, oversample="Personal Loan"), model=model)
+
+
+def test_the_most_telling_level_is_stated_as_it_was_counted():
+    table = pd.DataFrame(
+        {
+            "stroke": ["yes"] * 60 + ["no"] * 20 + ["yes"] * 2 + ["no"] * 198,
+            "died": ["yes"] * 80 + ["no"] * 200,
+        }
+    )
+    said = " ".join(sm.naive_bayes(table, target="died", validation=0).findings)
+    assert "stroke = yes: 75% of the training rows with died = yes have it, against 1% of the rest" in said

@@ -185,6 +185,12 @@ def test_a_leaf_that_no_training_row_reached_has_the_shares_of_the_node_above_it
     assert scored(tmp_path, document(model))["probability"].tolist() == [0.25, 0.25]
 
 
+def test_an_empty_leaf_is_the_fault_of_the_file_and_not_of_the_rows(tmp_path):
+    model = f'<TreeModel functionName="regression">{SCHEMA}<Node><True/><Node id="5"/></Node></TreeModel>'
+    with pytest.raises(sm.SheetminerError, match="leaves is empty"):
+        scored(tmp_path, document(model))
+
+
 def test_rs_tree_keeps_its_priors(tmp_path):
     model = (
         f'<TreeModel functionName="classification">{SCHEMA}<Node score="1"><True/>'

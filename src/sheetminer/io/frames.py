@@ -45,6 +45,9 @@ def _checksum(column: Any) -> str:
     return ":".join([str(len(texts)), *(f"{zlib.crc32(part or b''):x}" for part in texts.buffers()[1:])])
 
 
+_FIRST_LOOK = 1_000
+
+
 def typed_frame(
     frame: pd.DataFrame,
     origin: Provenance,
@@ -120,6 +123,11 @@ def raw_cells(name: str, column: pd.Series, notes: list[str]) -> Raw:
     kind = column.dtype.kind
     if isinstance(column.dtype, pd.StringDtype) or kind == "U":
         return to_arrow(column)
+    # A database gives its times as objects, in the zone of the server.
+    if column.dtype == object and (
+        zone := getattr(next(iter(column.head(_FIRST_LOOK).dropna()), None), "tzinfo", None)
+    ):
+        notes.append(f'The times in "{name}" were taken as the clock showed them in {zone}.')
     if kind == "M" and getattr(getattr(column.dtype, "pyarrow_dtype", column.dtype), "tz", None):
         notes.append(zone_note(name))
         column = column.dt.tz_localize(None)

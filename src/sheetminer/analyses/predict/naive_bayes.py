@@ -6,7 +6,7 @@ from sheetminer.analyses.shared.modelling.model_report import run_model
 from sheetminer.core.blocks import PROBABILITY, Sheet, Table
 from sheetminer.core.kinds import label
 from sheetminer.core.result import Result
-from sheetminer.core.words import number, quoted
+from sheetminer.core.words import number, percent, quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
@@ -142,11 +142,16 @@ def _most_telling(tables: BayesTables, target: Target, x: Encoded) -> str:
             shares = factor.probabilities(tables.alpha)
             times = ratio(shares[:, target.event], shares @ others / others.sum())
             common = np.flatnonzero((factor.counts.sum(axis=1) >= _FEWEST_ROWS_TO_QUOTE) & (times > 1.05))
-            clues += [(times[at], f"{one.name} = {_value_label(one, factor.values[at])}") for at in common]
+            counted = factor.probabilities(0)
+            pairs = np.c_[counted[:, target.event], counted @ others / others.sum()]
+            clues += [
+                (times[at], f"{one.name} = {_value_label(one, factor.values[at])}", pairs[at].tolist())
+                for at in common
+            ]
     if not clues:
         return "Each input counts as separate evidence, which overstates the case when inputs overlap."
-    times, clue = max(clues)
+    _, clue, (among_events, among_others) = max(clues)
     return (
-        f"The most telling level is {clue}: it is {number(times, 2)} times as common among events as among "
-        "the rest."
+        f"The most telling level is {clue}: {percent(among_events)} of the training rows with "
+        f"{target.event_text} have it, against {percent(among_others)} of the rest."
     )

@@ -94,11 +94,13 @@ def usual_for(values: pd.Series, places: Array) -> pd.Series:
     return values.groupby(places).transform(lambda one: one.rolling(_WEEKS_AROUND, 1, center=True).median())
 
 
-def standing_out(holidays: Holidays, line: Timeline, y: Floats) -> list[str]:
+def standing_out(holidays: Holidays, line: Timeline, y: Floats, bar: float = 1) -> list[str]:
     """Those whose past periods lay, as a rule, far from the ordinary ones around them."""
     if is_daily_or_finer(line):
         daily, nearby = daily_and_usual(line, y)
-        unusual = (daily - nearby).to_numpy()
+        # As shares of the level, or the early years of a series that has grown would show nothing.
+        level = nearby.abs().rolling(7, 1, center=True).mean()
+        unusual = ((daily - nearby) / (level if level.min() > 0 and y.min() >= 0 else 1)).to_numpy()
         days = daily.index.to_numpy("datetime64[D]")
         marks = {name: np.isin(days, dates) for name, dates in holidays.items()}
     else:
@@ -107,8 +109,11 @@ def standing_out(holidays: Holidays, line: Timeline, y: Floats) -> list[str]:
     spread = np.quantile(np.abs(unusual), 0.75) or unusual.std()  # A slow mover is mostly 0.
 
     def stands_out(seen: Floats) -> bool:
-        far = spread * max(1, _CERTAIN / np.sqrt(len(seen)))
-        return bool(max(np.mean(seen > far), np.mean(seen < -far)) > 0.5)
+        far = bar * spread * max(1, _CERTAIN / np.sqrt(len(seen)))
+        is_one_way = len(seen) >= _CERTAIN and abs(np.sign(seen).sum()) == len(seen)
+        return bool(
+            max(np.mean(seen > far), np.mean(seen < -far)) > 0.5 or (is_one_way and abs(seen.mean()) > far)
+        )
 
     return [name for name, seen in marks.items() if seen.any() and stands_out(unusual[seen])]
 

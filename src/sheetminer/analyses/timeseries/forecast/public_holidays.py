@@ -282,9 +282,10 @@ def _shown_by(customary: Holidays, legal: Holidays, line: Timeline, y: Floats) -
         working = np.setdiff1d(working, days)
     seen = {name: np.intersect1d(days, working) for name, days in customary.items()}
     shown.update(standing_out(seen, line, y))
+    eves = {name: days for name, days in customary.items() if name.removesuffix(_CUSTOMARY) in EVES}
+    shown.update(standing_out(eves, line, y, bar=0.5))  # They are seldom ordinary, so less will do.
     # To a shop, which is not quiet at the weekend, an eve may as well be the busiest of days.
     if _SUNDAY in quiet and _SUNDAY - 1 in quiet:
-        eves = seen.keys() & {name + _CUSTOMARY for name in EVES}
         shown.update(name for name in eves if not len(seen[name]))
     return shown
 

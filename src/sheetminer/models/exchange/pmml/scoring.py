@@ -13,6 +13,7 @@ from sheetminer.models.exchange.pmml.document import (
     PREDICATES,
     child,
     column_of,
+    misfit,
     number_of,
     place_of,
     text_of,
@@ -136,6 +137,8 @@ def _rpart_branches(
 
 
 def _answer(node: Element, classes: Classes, fields: Fields) -> Floats | float:
+    if not len(node) and node.get("score") is None:
+        raise misfit("one of its leaves is empty")
     if not classes:
         return number_of(node, "score", np.nan)
     if not (counts := node.findall("ScoreDistribution")) or (fields.votes and node.get("score")):
