@@ -541,6 +541,21 @@ def test_a_title_right_above_the_header_of_numbers_is_asked_about():
     assert "is a title" in explained("SM_PARTITION", down("Jobs of 1971", "income", *HOURS))
 
 
+def test_any_header_right_below_a_title_is_asked_about():
+    assert "is a title" in explained("SM_GINI", down("Athletes", "sex", *"fm" * 10))
+    assert "is a title" in explained("SM_GINI", down("Athletes", "vore", *DIET * 5))
+
+
+def test_a_word_above_codes_in_capitals_is_a_header():
+    assert len(call("SM_PARTITION", down("Abr", "AL", "AK", "AZ", "AR", "CA", "CO"))) == 6
+    assert len(call("SM_PARTITION", down("aerodromo", "****", *(f"S{at:03}" for at in range(150))))) == 151
+
+
+def test_rows_of_nothing_but_errors_do_not_stop_principal_components():
+    table = [["a", "b"], *beside(HOURS, HOURS[::-1])]
+    assert same(call("SM_PCA", [*table, *[[NOT_AVAILABLE] * 2] * 9])[:3], call("SM_PCA", table)[:3])
+
+
 def test_one_row_is_not_scaled():
     assert "no spread" in explained("SM_KNN_DISTANCE", [[385.0, 920.0]], [[376.0, 930.0]], True)
 

@@ -89,10 +89,11 @@ def with_outcome(x: pd.DataFrame, y: pd.Series) -> tuple[pd.DataFrame, pd.Series
 
 def complete(x: pd.DataFrame, button: str) -> Mask:
     """The rows with no blank. Where the `button` would fill the others in, a cell could not say so."""
-    whole = x.notna().all(axis=1).to_numpy()
-    if 1 - whole.mean() > MOST_ROWS_DROPPED + 1e-12:
+    whole, is_a_row = x.notna().all(axis=1).to_numpy(), x.notna().any(axis=1).to_numpy()
+    # A lookup that was dragged too far leaves rows of nothing but errors.
+    if (share := 1 - whole.sum() / max(is_a_row.sum(), 1)) > MOST_ROWS_DROPPED + 1e-12:
         raise SheetminerError(
-            f"{percent(1 - whole.mean())} of the rows have a blank or an error, in "
+            f"{percent(share)} of the rows have a blank or an error, in "
             f"{quoted(x.columns[x.isna().any()])}. Fill those in or filter them out, or press {button}, "
             "which fills them and says so.",
             option="x",

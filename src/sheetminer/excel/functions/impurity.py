@@ -9,6 +9,7 @@ from sheetminer.core.arrays import Floats
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import levels, numbers
 from sheetminer.core.options import Choice
+from sheetminer.core.words import count
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.data import rows_in_use, with_outcome
 from sheetminer.excel.worksheet.account import tell
@@ -48,10 +49,12 @@ def sm_info_gain(
 ) -> float:
     """How much a split lowers the impurity of the classes.
 
-    Each distinct value of x is a group, and its blanks are one more.
+    Each distinct value of x is a group, and its blanks and errors together are one more.
     """
     groups, y = with_outcome(x.to_frame(), y)
     tell(f"Each value of `x` is a group, which makes {groups.iloc[:, 0].nunique(dropna=False):,}.")
+    if blanks := int(groups.iloc[:, 0].isna().sum()):
+        tell(f"One of them holds the {count(blanks, 'row')} whose `x` is a blank or an error.")
     return _before_after_gain(_counts(y, groups.iloc[:, 0]), measure == "entropy")[2]
 
 

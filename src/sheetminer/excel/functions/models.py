@@ -132,6 +132,8 @@ def _fit_naive_bayes(
     if not all_classes:
         tell_of_event(outcome, target.classes[target.event], event)
     tell(f"The model was fitted on {count(len(known), 'row')}.")
+    if partial := int(known.isna().any(axis=1).sum()):
+        tell(f"Of those, {partial:,} have a blank or an error, and count for their other columns.")
     inputs = fit_inputs(known, data.categories(known), measure=False)
     fit = learner.fit(Training(Encoded.of(inputs, known), target.encode(outcome), target, SEED))
     assert isinstance(fit.predictor, BayesTables)

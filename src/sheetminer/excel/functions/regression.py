@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 
-from sheetminer.core.kinds import label
+from sheetminer.core.kinds import ColumnKind, kind_of, label
 from sheetminer.core.options import Choice, Event, Flag
-from sheetminer.core.words import listing, number
+from sheetminer.core.words import listing, number, quoted
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.models import fit_all_rows
 from sheetminer.excel.worksheet.account import tell
@@ -26,7 +26,9 @@ Show = Annotated[
 ]
 
 
-def _tell_of_blanks(training: Training) -> None:
+def _tell_of_terms(x: pd.DataFrame, training: Training) -> None:
+    if dates := [name for name in x if kind_of(x[name]) is ColumnKind.DATE]:
+        tell(f"A date is used by its parts, such as its trend and its month: {quoted(dates)}.")
     for one, values in zip(training.x.inputs, training.x.values.T, strict=True):
         if isinstance(one, NumberInput) and np.isnan(values).any():
             tell(f'The term for a blank "{one.column}" compares it with the median, {number(one.median)}.')
@@ -50,7 +52,7 @@ def sm_regress(
     """
     _, fit, training = fit_all_rows(x, y, Linear(robust=robust))
     assert isinstance(fit, LinearFit)
-    _tell_of_blanks(training)
+    _tell_of_terms(x, training)
     if show == "fit":
         return list(fit.solution.measures().items())
     return fit.coefficients().drop(columns=["remark", "standardised", "vif"])
@@ -69,7 +71,7 @@ def sm_logit(
     """
     _, fit, training = fit_all_rows(x, y, Logistic(), event)
     assert isinstance(fit, LogisticFit)
-    _tell_of_blanks(training)
+    _tell_of_terms(x, training)
     if not training.target.is_binary:
         tell(f'Each class is measured against "{label(training.target.classes[0])}".')
     separating = [fit.terms.names[at] for at in np.flatnonzero(fit.solution.diverging[1:].any(axis=1))]

@@ -91,6 +91,8 @@ def sm_woe_value(
     A level or a blank that x does not have gives #N/A.
     """
     fitted, values = _bins_of_one(x, y, event, bins), new.iloc[:, 0]
+    if fitted.pooled:
+        tell(f"{fitted.pooled:,} rare levels share one bin, and so one WoE. SM_WOE shows the bins.")
     failures: list[ErrorValue | None] = [None] * len(values)
     for row in np.flatnonzero(fitted.index(values) < 0).tolist():
         failures[row] = never_met(str(x.name), values.iloc[row])

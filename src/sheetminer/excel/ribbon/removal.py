@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -36,10 +37,12 @@ def question(
     hidden = f", and {count(len(own) - len(shown), 'hidden sheet')}" if len(own) > len(shown) else ""
     lines = [f"{doing.capitalize()} this report? That deletes {quoted(shown, most=_MOST_NAMED)}{hidden}."]
     prints = [(name, _of_sheet(*contents)) for name, _, contents in own if contents]
-    # Excel gives a copy its original's name and a number, wherever it is put.
-    originals = {one: name for name, one in sorted(prints, key=lambda pair: -len(pair[0]))}
-    if copies := [name for name, one in prints if name != originals[one]]:
-        lines.append(f"Your own copies of its sheets go too: {quoted(copies)}.")
+    # Either of two that are alike may have been renamed, so neither is called the original.
+    times = Counter(one for _, one in prints)
+    if alike := [name for name, one in prints if times[one] > 1]:
+        lines.append(
+            f"Your own copies of its sheets go too. They are among {quoted(alike, most=_MOST_NAMED)}."
+        )
     if not seals.startswith(_SEALED):
         lines.append(
             "There is no record of what its sheets first held, so check them for changes of your own."

@@ -19,7 +19,7 @@ from sheetminer.io.layout.preview import folded_text, kind_of_cell
 from sheetminer.schema.labels import are_of_one_set, is_tick
 from sheetminer.schema.naming import is_in_known_words, reads_as_a_heading
 
-_FIRST_LOOK = 200
+_FIRST_LOOK, _FEW_LABELS = 200, 5
 _RARE, _VERY_RARE = 0.1, 0.02
 
 
@@ -82,8 +82,12 @@ class _Column:
         if self.kind is not ColumnKind.TEXT:
             return False
         forms = {_form(label(cell)) for cell in self.sample}
+        are_codes = len(self.labels) > _FEW_LABELS and all(
+            label(cell) == label(cell).upper() for cell in self.sample
+        )
         return (
             reads_as_a_heading(self.first)
+            or (are_codes and self.first != self.first.upper())
             or (len(self.sample) > 1 and len(forms) == 1 and _form(self.first) not in forms)
             or (len(self.labels) > 1 and are_of_one_set(list(self.labels)))
         )
@@ -122,7 +126,7 @@ def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
     if len(new) < len(telling) or not telling:
         # A column called Churn may hold Churn and Stay.
         if chance <= _RARE**2 and all(one.may_be_a_name for one in telling):
-            raise header_error(f'"{new[0].first}" could be a name, but another of its row is also a value.')
+            raise header_error(f'"{new[0].first}" could be a name, but the cell beside it could be a value.')
         return False
     # In a short column a label often occurs only once, so the word must help.
     is_known = any(is_in_known_words(one.first, shortest=3) for one in telling)
@@ -138,8 +142,10 @@ def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
 def is_a_second_header(first: Any, rest: Array) -> bool:
     """Whether the cell below a header is plainly a name too: above numbers, or labels that repeat."""
     column = _Column(first, rest)
-    is_apart = not column.is_a_value and column.stands_apart and column.chance_of_a_new_label <= _RARE
-    return is_apart or (column.is_of_another_kind and not is_tick(first))
+    if column.is_a_value or column.is_of_another_kind:
+        return column.is_of_another_kind and not is_tick(first)
+    is_likely = column.stands_apart or is_in_known_words(first, shortest=3)
+    return column.chance_of_a_new_label <= (_RARE if is_likely else _VERY_RARE) and not column.sorts_first
 
 
 def header_error(problem: str) -> SheetminerError:
