@@ -249,6 +249,27 @@ def test_the_eves_count_in_a_noisy_series_that_has_grown():
     assert named[[4, 11]].tolist() == ["Christmas Eve", "New Year's Eve"]
 
 
+def test_the_two_days_of_one_holiday_each_have_their_own_level():
+    days = pd.date_range("2014-01-02", "2018-12-27")
+    sales = np.where(days.strftime("%m-%d") == "01-01", 5, 100) * (1 + noise(len(days), 0.05))
+    ahead = run(days, sales, holidays="RS", horizon=7)[1]
+    assert ahead["2019-01-01":"2019-01-02"].tolist() == pytest.approx([5, 100], abs=12)
+
+
+def test_a_deep_holiday_is_not_drawn_to_the_mild_ones_on_a_slightly_busier_weekday():
+    days = pd.date_range("2013-07-01", "2017-12-20")
+    shares = np.where(days.strftime("%m-%d") == "12-25", 0.7, np.where(days.day_of_week == 0, 1.1, 1))
+    ahead = run(days, 150 * shares * (1 + noise(len(days), 0.04)), holidays="US", horizon=5)[1]
+    assert ahead["2017-12-25"] < 125
+
+
+def test_a_holiday_that_all_but_closes_keeps_its_level_on_a_quiet_saturday():
+    days = pd.date_range("2018-01-01", "2021-12-20")
+    sales = np.select([days.strftime("%m-%d") == "12-25", days.day_of_week > 4], [70, 250], 600)
+    ahead = run(days, sales * (1 + noise(len(days), 0.03)), holidays="FR", horizon=5)[1]
+    assert ahead["2021-12-25"] == pytest.approx(70, rel=0.25)
+
+
 def test_a_mild_customary_holiday_counts_once_many_years_agree():
     days = pd.date_range("1977-01-01", "1990-05-15")
     mondays = (days.day_of_week == 0) & (days.month == 5) & (days.day >= 18) & (days.day <= 24)

@@ -20,6 +20,7 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
     size, days = len(y), line.times(len(figures) + _REACH).astype("datetime64[D]")
     marks = {name: np.isin(days, dates) for name, dates in holidays.items()}
     marks = {name: own & ~marks.get(name + IN_LIEU, np.zeros_like(own)) for name, own in marks.items()}
+    marks = {f"{name} {turn}": one for name, own in marks.items() for turn, one in enumerate(_by_turn(own))}
     off = np.any(list(marks.values()), axis=0)
     path = np.r_[np.where(line.absent & (y != 0), np.nan, y), figures[:, 0], np.full(_REACH, np.nan)]
     weekdays = pd.DatetimeIndex(days).day_of_week
@@ -39,6 +40,10 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
     def like(at: int) -> Mask:
         return is_past & (np.abs(busyness / busyness[at] - 1) < _ALIKE)
 
+    def levels(past: Ints, at: int) -> Floats:
+        """What those days had, as shares of a usual day of this one's weekday."""
+        return shares[past] * busyness[past] / busyness[at]
+
     def of_holiday(own: Mask, at: int) -> Ints:
         """Its latest days on like weekdays, or on any if it is always all but closed."""
         is_shut = (shares[own & is_past] < _ALL_BUT_EMPTY).all()
@@ -57,7 +62,7 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
         if min(map(len, today)) < _FEWEST_TO_BOUND:
             return shares[at]
         seen = np.concatenate(today)
-        had = np.r_[shares[seen], shares[seen] * busyness[seen] / busyness[at]]
+        had = np.r_[shares[seen], levels(seen, at)]
         return np.clip(shares[at], had.min(), had.max())
 
     figures = figures.copy()
@@ -72,17 +77,25 @@ def with_earlier_years(figures: Floats, holidays: Holidays, line: Timeline, y: F
             opinions = [of_neighbour(own, at, at - day) for day in near for own in marks.values() if own[day]]
         if opinions := [one for one in opinions if len(one)]:
             found = max(opinions, key=lambda one: abs(np.median(shares[one]) - 1))
-            figures[at - size] = _drawn(
-                figures[at - size], float(np.median(shares[found])), usual[at], len(found) * worth
-            )
+            # What is left of a day that all but closes is the same on a Saturday as on a Monday.
+            had = np.where(like(at)[found], shares[found], levels(found, at))
+            figures[at - size] = _drawn(figures[at - size], had, usual[at], len(found) * worth)
             repeated[found] = True
         elif off[at] and len(others := shares[off & like(at)]):
             # The other holidays show how far off it may be. They say more than its own quiet Sundays do.
-            seen = np.any([own for own in marks.values() if own[at]], axis=0) & is_past
-            is_untried = seen.any() and (busyness[seen] < busyness[at] * (1 - _ALIKE)).all()
+            seen = np.flatnonzero(np.any([own for own in marks.values() if own[at]], axis=0) & is_past)
+            is_untried = len(seen) > 0 and (busyness[seen] < busyness[at] * (1 - _ALIKE)).all()
             weight = min(len(others), _FEWEST_TO_BOUND) * worth * is_untried
-            figures[at - size] = _drawn(figures[at - size], float(np.median(others)), usual[at], weight)
+            if is_untried and abs(np.median(shares[seen]) - 1) > abs(np.median(others) - 1):
+                others = levels(seen, at)  # Even on those days it moved further than they do.
+            figures[at - size] = _drawn(figures[at - size], others, usual[at], weight)
     return figures, repeated
+
+
+def _by_turn(days: Mask) -> list[Mask]:
+    """A holiday's first days, its second days and so on, which may be quite unlike each other."""
+    turns = pd.Series(days).groupby(np.cumsum(~days)).cumsum().to_numpy()
+    return [turns == turn for turn in range(1, max(turns.max(), 1) + 1)]
 
 
 def _at_latest_level(ordinary: pd.Series, off: Mask, size: int) -> Floats:
@@ -94,10 +107,10 @@ def _at_latest_level(ordinary: pd.Series, off: Mask, size: int) -> Floats:
     return pattern * levels.dropna().rolling(_WEEK, 1).median().reindex(ordinary.index).ffill().to_numpy()
 
 
-def _drawn(figures: Floats, share: float, usual: float, sightings: float) -> Floats:
-    """A forecast and its bounds, drawn towards that share of a usual day as far as the sightings warrant."""
-    (forecast, lower, upper), before = figures, share * usual
-    if sightings and share < _ALL_BUT_EMPTY:
+def _drawn(figures: Floats, shares: Floats, usual: float, sightings: float) -> Floats:
+    """A forecast and its bounds, drawn towards those shares of a usual day as the sightings warrant."""
+    (forecast, lower, upper), before = figures, np.median(shares) * usual
+    if sightings and shares.max() < _ALL_BUT_EMPTY:
         # What little is left then does not rise and fall with the days around it.
         return before * np.array([1, 1 / 3, 3])
     doubt = np.hypot([forecast - lower, upper - forecast], before - forecast)
