@@ -177,7 +177,7 @@ def test_a_bad_cell_in_one_new_row_affects_that_row_only():
     x, y = [[1, 1], [2, 1], [8, 9], [9, 9], [9, 8]], [[0], [0], [1], [1], [1]]
     new = [[1, 1], [DIV0, 1], ["many", 1], [None, None], [None, 9], ["9", "n/a"], [True, 1], [9, 9]]
     answer = column(call("SM_KNN_PREDICT", new, x, y, 1))
-    assert answer == [0, 2007, VALUE, NA, NA, NA, VALUE, 1]
+    assert answer == [0, 2007, VALUE, "", NA, NA, VALUE, 1]
     assert answer[2].why == '"Column 1" in `new` must be a number, not "many".'
     assert column(call("SM_KNN_DISTANCE", [[1, 1]], [[1, 1], [None, 1], [DIV0, 1], [4, 5]])) == [0, NA, NA, 5]
 

@@ -556,6 +556,25 @@ def test_rows_of_nothing_but_errors_do_not_stop_principal_components():
     assert same(call("SM_PCA", [*table, *[[NOT_AVAILABLE] * 2] * 9])[:3], call("SM_PCA", table)[:3])
 
 
+def test_ranges_that_are_one_row_out_of_step_are_refused():
+    ages = down(*HOURS * 5, 3.0)
+    assert "same row" in explained("SM_LOGIT", ages, down("Outcome", *["Alive", "Dead"] * 60))
+
+
+def test_a_word_that_the_names_share_heads_them_only_when_it_stands_alone():
+    names = [f"{one} College" for one in ("Bard", "Coe", "Drew", "Elms", "Knox")]
+    assert len(call("SM_PARTITION", down("College", *names))) == 5
+    assert len(call("SM_PARTITION", down(*(one.replace("College", "County") for one in names)))) == 5
+
+
+def test_spending_under_a_word_for_people_is_a_number_and_many_codes_are_refused():
+    random = np.random.default_rng(0)
+    spent, fees = (random.lognormal(7, 0.5, 700) // 5 * 5).tolist(), random.normal(size=700).tolist()
+    y = down("Cost", *random.normal(size=700).tolist())
+    assert len(call("SM_REGRESS", [["Personal", "Fees"], *beside(spent, fees)], y)) == 4
+    assert "holds codes" in explained("SM_REGRESS", [["Zip code", "Fees"], *beside(spent[:350] * 2, fees)], y)
+
+
 def test_one_row_is_not_scaled():
     assert "no spread" in explained("SM_KNN_DISTANCE", [[385.0, 920.0]], [[376.0, 930.0]], True)
 

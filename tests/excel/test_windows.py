@@ -18,7 +18,7 @@ from tests.support.reports import assert_same_numbers, words_on
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows or Wine")
 
 CELLS = [
-    ["a", "b", "Colour", "Size", "Liked", None, "green", "large"],
+    ["a", "b", "Colour", "Size", "Liked", None, "blue", "large"],
     [10, 20, "red", "small", "no"],
     [10, 22, "red", "small", "no"],
     [12, 20, "blue", "large", "yes"],
@@ -43,13 +43,15 @@ def test_the_four_core_functions_and_their_errors(real_excel):
     heading, *bins = excel.formula("SM_WOE", cells("A:A", "WoE"), cells("B:B", "WoE"))
     assert [row[heading.index("woe")] for row in bins] == pytest.approx([1.0986123, -1.0986123])
     assert excel.formula("SM_KNN_DISTANCE", cells("A2:B2"), cells("A1:B5")) == [[0], [2], [2], [8**0.5]]
-    assert excel.formula("SM_NB_POSTERIOR", cells("G1:H1"), cells("C1:D5"), cells("E1:E5")) == 0.75
+    assert excel.formula("SM_NB_POSTERIOR", cells("G1:H1"), cells("C1:D5"), cells("E1:E5")) == pytest.approx(
+        0.9
+    )
     assert excel.formula("SM_IV", cells("A:A", "WoE"), cells("B:B", "WoE")) == [
         ["Column 1", pytest.approx(1.0986123)]
     ]
     excel.app.sheet("Data").set_value("G2", "=1/0")
     answer = excel.formula("SM_NB_POSTERIOR", cells("G1:H2"), cells("C1:D5"), cells("E1:E5"))
-    assert answer == [[0.75], [VBAErrorValue(2007)]]
+    assert answer == [[pytest.approx(0.9)], [VBAErrorValue(2007)]]
     excel.app.sheet("Data").set_value("J1", "=#VALUE!")
     assert excel.formula("SM_VIF", cells("A:A"), at=cells("J1")) == VBAErrorValue(2015)
     assert "only one" in excel.formula("SM_WHY", cells("J1"))

@@ -17,7 +17,7 @@ _FEW_GROUPS, _LARGE_GROUP = 30, 100
 _MOST_REPEATED = 0.01
 _EXPECTED_REPEATS = 5
 _LONG_NUMBER, _EVEN_WITHIN = 100_000, 1.4
-_TOPS, _BUNCHED = (5, 10, 100), 0.4
+_TOPS, _BUNCHED, _FEWEST_TO_BE_ROUND = (5, 10, 100), 0.4, 50
 _LOW_CODE, _USUAL_SHARE = -7, 0.1
 _FEWEST_PERIODS, _HOVER, _MOST_CORRECTED = 20, 0.05, 0.02
 
@@ -92,6 +92,12 @@ class Profile:
         low, lower, upper, high = np.quantile(self.values, [0.01, 0.25, 0.75, 0.99])
         is_in_no_order = min(np.mean(np.diff(self.values) < 0), np.mean(np.diff(self.values) > 0)) > 1 / 3
         return bool(is_in_no_order and high < _LONG_NUMBER and upper - lower < _BUNCHED * (high - low))
+
+    @property
+    def is_often_round(self) -> bool:
+        """Whether many of its different numbers, but not all, end in 0, as people's estimates do."""
+        distinct = np.unique(self.values)
+        return bool(len(distinct) >= _FEWEST_TO_BE_ROUND and 0.3 < np.mean(distinct % 10 == 0) < 0.9)
 
     @property
     def is_on_a_scale(self) -> bool:

@@ -50,9 +50,9 @@ def _is_labelled(one: Profile) -> bool:
         return True
     if name.fits("territory") and one.distinct > 2:
         return True
-    # School may be which one, or for how many years.
+    # School may be which one, or for how many years, and Personal who or how much was spent.
     if name.fits("subject"):
-        return one.distinct > _FEW_LEVELS and not one.has_a_usual_value
+        return one.distinct > _FEW_LEVELS and not (one.has_a_usual_value or one.is_often_round)
     # An Invoice may be its number, or what it came to.
     if name.fits("order") and one.distinct > _FEW_LEVELS and one.is_bunched:
         return False

@@ -22,6 +22,7 @@ from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import names_a_record
 
 _SEEN_AT_A_GLANCE, _MOST_LEVELS, _TOO_LONG_FOR_A_COUNTER = 10, 20, 100_000
+_FEWEST_ROWS_FOR_A_LEVEL = 10
 
 
 def as_dataset(*ranges: pd.DataFrame | pd.Series) -> Dataset:
@@ -43,6 +44,14 @@ def as_inputs(x: pd.DataFrame, *others: pd.Series) -> Dataset:
         if is_id or (meaning.is_category and x[name].nunique() > max(_MOST_LEVELS, len(x) / 2)):
             raise SheetminerError(
                 f'"{name}" is an identifier: most rows have their own value. Take it out of `x`.',
+                option="x",
+                column=name,
+            )
+        levels = x[name].nunique() if meaning.is_code else 0
+        if levels > max(_MOST_LEVELS, len(x) / _FEWEST_ROWS_FOR_A_LEVEL):
+            raise SheetminerError(
+                f'By its name "{name}" holds codes, and {levels:,} are too many for these rows. Take it '
+                "out of `x` or, if it is a measurement, leave the header row out of the ranges.",
                 option="x",
                 column=name,
             )
@@ -109,7 +118,7 @@ def tell_of_changes(result: Result) -> None:
 def never_met(column: str, value: Any, advice: str = "") -> ErrorValue:
     """The answer for a new row that holds such a value."""
     what = "a blank" if pd.isna(value) else f'"{label(value)}"'
-    return ErrorValue(NA, f'This row has {what} in "{column}", and no row that was learnt from has.{advice}')
+    return ErrorValue(NA, f'This row has {what} in "{column}", which the training rows never do.{advice}')
 
 
 def tell_of_event(y: pd.Series, event: Any, given: str | None) -> None:

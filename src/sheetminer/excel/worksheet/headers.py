@@ -77,6 +77,15 @@ class _Column:
         return is_alike or (bool(self.labels) and are_of_one_set([self.first, *self.labels]))
 
     @property
+    def _has_a_headings_word(self) -> bool:
+        """County is a heading above Kent County, and Orange County is not."""
+        *before, last = folded_text(self.first).split() or [""]
+        sharing = sum(last in folded_text(cell).split() for cell in self.sample)
+        if sharing > _RARE * len(self.sample) and sharing > 1:
+            return not before or (reads_as_a_heading(self.first) and is_in_known_words(self.first))
+        return reads_as_a_heading(self.first)
+
+    @property
     def stands_apart(self) -> bool:
         """Whether its word is a heading's, or it is not written or chosen as the labels below it are."""
         if self.kind is not ColumnKind.TEXT:
@@ -86,7 +95,7 @@ class _Column:
             label(cell) == label(cell).upper() for cell in self.sample
         )
         return (
-            reads_as_a_heading(self.first)
+            self._has_a_headings_word
             or (are_codes and self.first != self.first.upper())
             or (len(self.sample) > 1 and len(forms) == 1 and _form(self.first) not in forms)
             or (len(self.labels) > 1 and are_of_one_set(list(self.labels)))
@@ -97,6 +106,13 @@ class _Column:
         """Whether the labels come in groups and it sorts before them, as an earlier group's last would."""
         first, *texts = map(folded_text, (self.first, *self.sample))
         return bool(texts) and first < texts[0] and len(list(groupby(texts))) == len(set(texts))
+
+    @property
+    def is_plainly_new(self) -> bool:
+        """Whether a label that never comes again would be a surprise, given its word and those below."""
+        is_likely = self.stands_apart or is_in_known_words(self.first, shortest=3)
+        is_rare = self.chance_of_a_new_label <= (_RARE if is_likely else _VERY_RARE)
+        return is_rare and (is_likely or not self.sorts_first)
 
     @property
     def chance_of_a_new_label(self) -> float:
@@ -127,6 +143,11 @@ def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
         # A column called Churn may hold Churn and Stay.
         if chance <= _RARE**2 and all(one.may_be_a_name for one in telling):
             raise header_error(f'"{new[0].first}" could be a name, but the cell beside it could be a value.')
+        if odd := next((one for one in new if one.is_plainly_new), None):
+            raise header_error(
+                f'"{odd.first}" looks like a name, but the cell beside it does not. Check that the ranges '
+                "start on the same row."
+            )
         return False
     # In a short column a label often occurs only once, so the word must help.
     is_known = any(is_in_known_words(one.first, shortest=3) for one in telling)
@@ -144,8 +165,7 @@ def is_a_second_header(first: Any, rest: Array) -> bool:
     column = _Column(first, rest)
     if column.is_a_value or column.is_of_another_kind:
         return column.is_of_another_kind and not is_tick(first)
-    is_likely = column.stands_apart or is_in_known_words(first, shortest=3)
-    return column.chance_of_a_new_label <= (_RARE if is_likely else _VERY_RARE) and not column.sorts_first
+    return column.is_plainly_new
 
 
 def header_error(problem: str) -> SheetminerError:

@@ -16,7 +16,7 @@ from sheetminer.core.kinds import ColumnKind, label
 from sheetminer.core.readings import NO_READINGS, Reading, Readings
 from sheetminer.core.words import count
 from sheetminer.engine.as_trained import conformed_cells
-from sheetminer.excel.values import NA, VALUE, ErrorValue, is_blank
+from sheetminer.excel.values import VALUE, ErrorValue, is_blank
 from sheetminer.excel.worksheet.margins import MOST_ROWS, title_rows
 from sheetminer.io.layout.preview import kind_of_cell
 
@@ -32,7 +32,7 @@ _NEEDS = {ColumnKind.NUMBER: "a number", ColumnKind.DATE: "a date", ColumnKind.F
 class CheckedRows:
     valid: pd.DataFrame
     failures: list[ErrorValue | str | None]
-    """What each row shows in place of an answer: None if it is `valid`, and "" if it is a last blank."""
+    """What each row shows in place of an answer: None if it is `valid`, and "" if it is empty."""
     skipped: int
     """The header, if they had one, and any rows above it."""
 
@@ -65,7 +65,7 @@ def check_rows(
     end = np.flatnonzero(~empty).max(initial=-1 if len(kinds) > 1 or len(cells) > 1 else 0) + 1
     failures[end:] = [""] * (len(cells) - end)
     for row in np.flatnonzero(empty[:end]) if len(kinds) > 1 else ():
-        failures[row] = ErrorValue(NA, f"This row of `{name}` is empty.")
+        failures[row] = ""
     frame, sound_rows = pd.DataFrame(columns, copy=False), np.array([one is None for one in failures])
     return CheckedRows(
         frame if sound_rows.all() else frame[sound_rows].reset_index(drop=True), failures, skipped
