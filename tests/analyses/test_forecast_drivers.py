@@ -270,6 +270,14 @@ def test_a_holiday_that_all_but_closes_keeps_its_level_on_a_quiet_saturday():
     assert ahead["2021-12-25"] == pytest.approx(70, rel=0.25)
 
 
+def test_a_holiday_stays_below_the_working_days_after_a_wild_last_value():
+    days = pd.date_range("2021-01-01", "2025-11-25")
+    sales = np.where(off_in("PT", days), 50, 70) * np.exp(np.cumsum(noise(len(days), 0.03)) / 3)
+    sales[-1] /= 10
+    ahead = run(days, sales, holidays="PT", horizon=21)[1]
+    assert ahead["2025-12-08"] < 0.85 * ahead["2025-12-15"]
+
+
 def test_a_mild_customary_holiday_counts_once_many_years_agree():
     days = pd.date_range("1977-01-01", "1990-05-15")
     mondays = (days.day_of_week == 0) & (days.month == 5) & (days.day >= 18) & (days.day <= 24)

@@ -141,3 +141,9 @@ def test_a_ranking_is_not_advised_where_only_other_classes_are_told_apart():
     model = sm.logistic(rows, target="y", find_groups=False)
     assert "but not y = rare" in model.findings[0]
     assert "unproven_model" in [one.code for one in sm.score(rows, model=model).notices]
+
+
+def test_the_warning_names_the_column_whose_probabilities_are_worse_than_a_constant(monkeypatch):
+    monkeypatch.setattr("sheetminer.models.model.Model.calibrated", lambda self, found: found[:, ::-1])
+    findings = sm.logistic(sm.sample("bank", 600), target="Personal Loan").findings
+    assert any("Use the column probability" in one and "not calibrated" in one for one in findings)

@@ -97,6 +97,10 @@ def probability_warning(trained: Trained, judgement: Judgement) -> list[str]:
     worse = f"do worse than a constant guess of the average rate ({figures})"
     if not judgement.ranks_rows:
         return [f"Its probabilities {worse}."]
+    if own <= constant:
+        return [
+            f"Use the column probability as each row's chance, and not calibrated, whose figures {worse}."
+        ]
     if mended > constant:
         return [f"Rank rows by this model, but do not take its probabilities at their word: they {worse}."]
     return [

@@ -99,12 +99,15 @@ def _by_turn(days: Mask) -> list[Mask]:
 
 
 def _at_latest_level(ordinary: pd.Series, off: Mask, size: int) -> Floats:
-    """Each day's usual figure, at the level of the last week's worth of days that are far from a holiday."""
+    """Each day's usual figure, at the level of the nearest seven days that are far from a holiday."""
     recent = ordinary[:size].tail(13 * _WEEK)
     week = recent.groupby(recent.index % _WEEK).median()
     pattern = week.where(week > 0).reindex(ordinary.index % _WEEK).to_numpy()
     levels = (ordinary / pattern).mask(np.convolve(off, np.ones(_WEEK), "same") > 0)
-    return pattern * levels.dropna().rolling(_WEEK, 1).median().reindex(ordinary.index).ffill().to_numpy()
+    return (
+        pattern
+        * levels.dropna().rolling(_WEEK, 1, center=True).median().reindex(ordinary.index).ffill().to_numpy()
+    )
 
 
 def _drawn(figures: Floats, shares: Floats, usual: float, sightings: float) -> Floats:
