@@ -278,6 +278,13 @@ def test_a_holiday_stays_below_the_working_days_after_a_wild_last_value():
     assert ahead["2025-12-08"] < 0.85 * ahead["2025-12-15"]
 
 
+def test_a_holiday_of_a_regions_catholic_towns_counts_where_the_series_keeps_it():
+    days = pd.date_range("2021-01-01", "2025-08-10")
+    sales = np.where(days.strftime("%m-%d") == "08-15", 60, 100) + noise(len(days), 3)
+    table = run(days, sales, holidays="DE-BY", horizon=5)[0].tables["forecast"]
+    assert table["holiday"][4] == "Assumption Day"
+
+
 def test_a_mild_customary_holiday_counts_once_many_years_agree():
     days = pd.date_range("1977-01-01", "1990-05-15")
     mondays = (days.day_of_week == 0) & (days.month == 5) & (days.day >= 18) & (days.day <= 24)

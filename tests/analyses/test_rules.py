@@ -138,6 +138,14 @@ def test_gaps_titles_and_remarks_among_numbered_baskets_change_nothing(above, ga
     assert keyed(result).loc["milk", "bread"]["support"] == 3 / 5
 
 
+def test_a_third_answer_among_ticks_is_a_no_or_is_named():
+    ticks = MATRIX.replace({0: "No", 1: "Yes"})
+    assert item_counts(sm.rules(ticks.replace("No", "No service"))) == COUNTS
+    ticks.loc[0, "jam"] = "maybe"
+    with pytest.raises(sm.SheetminerError, match=r'"jam" must hold .* "maybe"'):
+        sm.rules(ticks)
+
+
 def test_two_long_identical_baskets_are_refused():
     frame = pd.DataFrame([[f"item {at}" for at in range(30)]] * 2)
     with pytest.raises(sm.SheetminerError, match="`max_length`"):

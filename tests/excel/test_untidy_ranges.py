@@ -575,6 +575,12 @@ def test_spending_under_a_word_for_people_is_a_number_and_many_codes_are_refused
     assert "holds codes" in explained("SM_REGRESS", [["Zip code", "Fees"], *beside(spent[:350] * 2, fees)], y)
 
 
+def test_a_code_keeps_its_own_bin_beside_a_given_cut():
+    ages = [*map(float, range(30, 60)), *[-999.0] * 10] * 3
+    table = call("SM_WOE", down(*ages), down(*[0.0, 1.0, 0.0] * 40), None, [[45.0]])
+    assert [row[:2] for row in table[1:]] == [["-999 (code)", 30], ["< 45", 45], ["≥ 45", 45]]
+
+
 def test_one_row_is_not_scaled():
     assert "no spread" in explained("SM_KNN_DISTANCE", [[385.0, 920.0]], [[376.0, 930.0]], True)
 

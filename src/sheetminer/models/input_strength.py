@@ -51,7 +51,7 @@ def leaks(training: Training, alone: Mapping[str, float], trends: Collection[str
     }
     for one, values in zip(training.x.inputs, training.x.values.T, strict=True):
         if not training.target.classes and _are_bands(values, training.y):
-            found.setdefault(one.name, "Its values are bands of the target, with no overlap.")
+            found.setdefault(one.name, "In the training rows, its values are bands of the target.")
     return {name: sign for name, sign in found.items() if training.target.classes or name not in trends}
 
 

@@ -42,6 +42,12 @@ def find_sentinels(values: Floats, counts: Floats) -> list[float]:
     return [*values[:low].tolist(), *values[len(values) - high :].tolist()]
 
 
+def beyond(cuts: Floats, sentinels: list[float]) -> list[float]:
+    """The sentinels, or none if cuts that the user gave already reach one, as those then stand."""
+    is_reached = any((cuts < value + 1).any() if value < 0 else (cuts >= value).any() for value in sentinels)
+    return [] if is_reached else sentinels
+
+
 def fenced(cuts: Floats, sentinels: Sequence[float]) -> Floats:
     """The cuts of the other values, and those that give each sentinel a bin. Low ones are negative."""
     return np.unique([*cuts, *(value + 0.5 if value < 0 else value for value in sentinels)])

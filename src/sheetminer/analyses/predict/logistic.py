@@ -86,6 +86,8 @@ def _separation(training: Training, terms: Terms, fit: Logit) -> str:
         f"Separation: {names} {'' if singly else 'together '}can tell some training rows' class with no "
         f"error. So a mild penalty keeps the estimates of {count(len(affected), 'term')} finite. The table "
         "marks each, and gives it no p-value."
+        + " Other terms may do the same together."
+        * (0 < 2 * len(singly) < len(affected))
     ) + (f" Odds ratios against the reference {listing(references)} are only rough." if references else "")
 
 

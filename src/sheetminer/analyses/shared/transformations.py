@@ -18,7 +18,7 @@ from sheetminer.preprocessing.dates import DatePart, DaysBetween, Part
 from sheetminer.preprocessing.encoding import MAX_DESIGN_CELLS, MAX_DESIGN_COLUMNS, CategoryInput
 from sheetminer.preprocessing.scaling import Logarithm, Rescale
 from sheetminer.preprocessing.step import Step
-from sheetminer.stats.missing_codes import fenced, find_sentinels
+from sheetminer.stats.missing_codes import beyond, fenced, find_sentinels
 from sheetminer.stats.summaries import mean_and_sd, sorted_values
 
 PARTS = get_args(Part)
@@ -58,9 +58,7 @@ def cut(column: pd.Series, namer: ColumnNamer, cuts: Callable[[Floats], Floats])
     distinct, counts = np.unique(values, return_counts=True)
     sentinels = find_sentinels(distinct, counts.astype(float))
     points = cuts(values[~np.isin(values, sentinels)])
-    # Cuts that the user gave may already reach a sentinel, and then they stand.
-    if any((points < value + 1).any() if value < 0 else (points >= value).any() for value in sentinels):
-        sentinels = []
+    sentinels = beyond(points, sentinels)
     return [Cut(str(column.name), namer(f"{column.name} (bin)"), fenced(points, sentinels), sentinels)]
 
 

@@ -92,7 +92,7 @@ def _ids(rows: pd.DataFrame, stratify: pd.Series | None) -> list[str]:
         raise SheetminerError("With `keep` as id, `rows` must be one column of ids.", option="rows")
     if len(blank := np.flatnonzero(rows.iloc[:, 0].isna())):
         raise SheetminerError(
-            f"With `keep` as id, every row needs an id. These rows of data have none: {listing(blank + 1)}.",
+            f"With `keep` as id, every row needs an id. There is none in data row {listing(blank + 1)}.",
             option="rows",
         )
     return list(map(label, rows.iloc[:, 0]))

@@ -16,7 +16,7 @@ from sheetminer.core.stored import Stored
 from sheetminer.core.words import listing
 from sheetminer.stats.binning.cut_search import ValueCounts, best_edges, searched_df
 from sheetminer.stats.binning.information_value import Evidence
-from sheetminer.stats.missing_codes import fenced, find_sentinels, with_sentinel_labels
+from sheetminer.stats.missing_codes import beyond, fenced, find_sentinels, with_sentinel_labels
 from sheetminer.stats.scores.metrics import ratio
 
 UNSEEN = -1
@@ -121,7 +121,7 @@ def fit_bins(
 
     Numbers take the given `cuts`, or else the best cuts for at most `most` bins. A category has a bin for
     each level, except for the levels that `groups` join and for rare ones. Blanks have a further bin, and
-    so has each sentinel unless the cuts are given.
+    so has each sentinel unless given cuts reach it.
     """
     if is_event.all() or not is_event.any():
         raise SheetminerError("Weight of evidence needs both events and non-events among the rows it uses.")
@@ -130,7 +130,8 @@ def fit_bins(
         return _category_bins(column, is_event, groups, least_rows)
     tally = ValueCounts.of(numbers(column), is_event)
     whole = Evidence.of(*_counts(np.zeros(len(column), int), is_event, 1))
-    sentinels = find_sentinels(tally.values, np.diff(tally.rows).astype(float)) if cuts is None else []
+    sentinels = find_sentinels(tally.values, np.diff(tally.rows).astype(float))
+    sentinels = sentinels if cuts is None else beyond(np.asarray(cuts, float), sentinels)
     everything = tally
     if sentinels:
         values = numbers(column)

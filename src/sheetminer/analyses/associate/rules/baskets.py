@@ -13,7 +13,7 @@ from sheetminer.core.kinds import ColumnKind, is_numeric, kind_of, label
 from sheetminer.core.notices import Code
 from sheetminer.core.words import count, quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.schema.labels import means_yes
+from sheetminer.schema.labels import is_tick, means_yes
 from sheetminer.schema.meaning import Role
 from sheetminer.stats.purchases.itemsets import Baskets
 
@@ -63,8 +63,8 @@ def _from_matrix(data: Dataset, columns: list[str], named: bool) -> Baskets:
         if not layouts.is_tally(column):
             raise SheetminerError(
                 f'In a matrix, "{name}" must hold numbers or yes and no, but it holds '
-                f"{quoted(map(label, column.dropna().unique()[:3]))}. Take it out of `inputs`, or change "
-                "`layout`.",
+                f"{quoted((label(one) for one in column.dropna().unique() if not is_tick(one)), most=3)}. "
+                "Mend that, take the column out of `inputs`, or change `layout`.",
                 option="inputs",
                 column=name,
             )

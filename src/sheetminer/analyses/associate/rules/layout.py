@@ -14,13 +14,13 @@ from sheetminer.core.notices import Code
 from sheetminer.core.preview import end_of_preview, would_leave_out, would_use
 from sheetminer.core.words import quoted
 from sheetminer.data.dataset import Dataset
-from sheetminer.schema.labels import is_tick
+from sheetminer.schema.labels import is_negated, is_tick, means_yes
 from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import heads_a_basket, mentions, names_a_code
 
 BASKETS, MATRIX, PAIRS = LAYOUTS = ("baskets", "matrix", "pairs")
 _NO_HEADING = "column"
-_SAMPLE_ROWS = 2_000
+_SAMPLE_ROWS, _MOST_ANSWERS = 2_000, 10
 _ROWS_TO_TRUST_UNIQUENESS = 50
 
 
@@ -59,7 +59,19 @@ def is_tally(column: pd.Series) -> bool:
     """Numbers, or marks for yes and no: what a matrix holds."""
     if kind_of(column) is not ColumnKind.TEXT:
         return is_numeric(column)
-    return all(is_tick(value) for value in column.unique() if not pd.isna(value))
+    values = column.dropna().unique()
+    # No internet service is a no.
+    return all(map(is_tick, values)) or (
+        any(map(means_yes, values)) and all(is_tick(one) or is_negated(one) for one in values)
+    )
+
+
+def _is_meant_as_a_tally(column: pd.Series) -> bool:
+    """Also if a few other answers spoil it, so that those are named, and are not taken for items."""
+    if kind_of(column) is not ColumnKind.TEXT:
+        return is_numeric(column)
+    shares = column.value_counts(normalize=True)[:_MOST_ANSWERS]
+    return is_tally(column) or shares[list(filter(is_tick, shares.index))].sum() > 0.5
 
 
 def stored_numbers(column: pd.Series) -> Array:
@@ -86,7 +98,7 @@ def _detect(data: Dataset, columns: list[str]) -> str:
         return BASKETS
     if len(columns) == 2 and _are_pairs(data, *_order_first(data, columns)):
         return PAIRS
-    tallies = [name for name in columns if is_tally(data[name])]
+    tallies = [name for name in columns if _is_meant_as_a_tally(data[name])]
     ticks = [name for name in tallies if _is_ticks(data[name])]
     words = [name for name in columns if kind_of(data[name]) is ColumnKind.TEXT and name not in tallies]
     if len(columns) > 2 and len(ticks) < len(columns) / 2 and _repeating_orders(data, columns):
@@ -225,7 +237,7 @@ def _item_columns(data: Dataset, columns: list[str], layout: str) -> list[str]:
         if kind_of(data[name]) is not ColumnKind.DATE and (len(columns) == 1 or not _names_orders(data, name))
     ]
     if layout == MATRIX:
-        return _without_measures(data, [name for name in columns if is_tally(data[name])])
+        return _without_measures(data, [name for name in columns if _is_meant_as_a_tally(data[name])])
     words = [name for name in columns if kind_of(data[name]) is ColumnKind.TEXT]
     # Beside Item 1, Item 2 and so on, a column such as Store is about the basket, not in it.
     stem, slots = Counter(map(_stem, columns)).most_common(1)[0] if columns else ("", 0)

@@ -27,7 +27,17 @@ Days: TypeAlias = dict[dt.date, list[str]]
 """The names of the holidays on each day."""
 _MOST_A_YEAR, _SUNDAY = 20, 6
 _CUSTOMARY = " (customary)"
-_BY_CUSTOM = ("optional", "bank", "de_facto", "unofficial", "half_day", "government")
+_BY_CUSTOM = (
+    "optional",
+    "bank",
+    "de_facto",
+    "unofficial",
+    "half_day",
+    "government",
+    "catholic",
+    "protestant",
+    "christian",
+)
 """The package's categories for days that the law does not give everyone, such as Brazil's Carnival."""
 _REMARK = re.compile(r" \((?:estimated|substituted from)[^()]*\)")
 _MOVED = re.compile(
