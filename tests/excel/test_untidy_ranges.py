@@ -581,6 +581,18 @@ def test_a_code_keeps_its_own_bin_beside_a_given_cut():
     assert [row[:2] for row in table[1:]] == [["-999 (code)", 30], ["< 45", 45], ["≥ 45", 45]]
 
 
+def test_a_code_for_a_missing_value_is_a_blank_in_an_outcome_and_to_knn():
+    sizes, groups = [at * 3.5 + 10 for at in range(60)], down(*["old", "new"] * 30)
+    x = down(*(at * 7 % 23 + 0.25 * at for at in range(60)))
+    coded, blank = (down(*sizes[:20], hole, hole, *sizes[22:]) for hole in (-999.0, None))
+    assert same(call("SM_REGRESS", x, coded), call("SM_REGRESS", x, blank))
+    assert same(
+        call("SM_COMPARE_GROUPS", groups, coded, "old"), call("SM_COMPARE_GROUPS", groups, blank, "old")
+    )
+    found = call("SM_KNN_PREDICT", down(115.0, -999.0), coded, x, 3.0)
+    assert found == [*call("SM_KNN_PREDICT", 115.0, blank, x, 3.0), [NA]]
+
+
 def test_one_row_is_not_scaled():
     assert "no spread" in explained("SM_KNN_DISTANCE", [[385.0, 920.0]], [[376.0, 930.0]], True)
 

@@ -32,3 +32,8 @@ def without_codes(
         return data
     origin = replace(data.origin, steps=pack([*unpack_steps(data.origin.steps), *steps]))
     return replace(data, frame=data.frame.assign(**blanked), origin=origin)
+
+
+def without_codes_in_outcome(data: Dataset, name: str) -> Dataset:
+    """The same for an outcome, which is no step of a model, since new rows need not have it."""
+    return replace(without_codes(data, [name]), origin=data.origin) if data.meaning(name).codes else data

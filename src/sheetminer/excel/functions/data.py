@@ -118,7 +118,9 @@ def tell_of_changes(result: Result) -> None:
 def never_met(column: str, value: Any, advice: str = "") -> ErrorValue:
     """The answer for a new row that holds such a value."""
     what = "a blank" if pd.isna(value) else f'"{label(value)}"'
-    return ErrorValue(NA, f'This row has {what} in "{column}", which the training rows never do.{advice}')
+    return ErrorValue(
+        NA, f'This row has {what} in "{column}", and the model has learnt nothing about that.{advice}'
+    )
 
 
 def tell_of_event(y: pd.Series, event: Any, given: str | None) -> None:

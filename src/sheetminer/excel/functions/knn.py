@@ -29,6 +29,7 @@ from sheetminer.models.model import Model
 from sheetminer.models.options import Count
 from sheetminer.models.target import TASKS
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded, NumberInput, fit_inputs
+from sheetminer.preprocessing.missing_codes import without_codes
 from sheetminer.stats.points.neighbours import TIE_TOLERANCE
 
 Point = Annotated[pd.DataFrame, NewRows("Point", "One row, with the columns of x.", single=True)]
@@ -98,12 +99,20 @@ def sm_knn_predict(
 
     A new row with a blank, or with a level that x does not have, gives #N/A.
     """
+    if codes := _codes(x):
+        new = new.mask(new.isin(codes))
     return predicted(_fit(x, y, k, scale, task), new, all_classes=all_classes)
 
 
 @cached
+def _codes(x: pd.DataFrame) -> dict[str, tuple[float, ...]]:
+    data = as_dataset(x)
+    return {name: codes for name in x if (codes := data.meaning(name).codes)}
+
+
+@cached
 def _fit(x: pd.DataFrame, y: pd.Series, k: int, scale: bool, task: str | None) -> Model:
-    x, y = with_outcome(x, y)
+    x, y = with_outcome(without_codes(as_dataset(x), list(x)).frame, y)
     whole = complete(x, "k-Nearest Neighbours")
     x, y = x[whole].reset_index(drop=True), y[whole].reset_index(drop=True)
     model = fit_all_rows(x, y, Knn(k=k, scale=scale), task=task)[0]

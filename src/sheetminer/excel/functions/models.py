@@ -57,7 +57,7 @@ def fit_all_rows(
     if problem.target.is_binary:
         tell_of_event(y, problem.target.classes[1], event)
     left = len(x) - len(problem.training.y)
-    left_out = f", and {left:,} with a blank, an error or a stray class were left out" if left else ""
+    left_out = f", and {left:,} that it could not use, as for a blank, were left out" if left else ""
     tell(f"The model was fitted on {count(len(problem.training.y), 'row')}{left_out}.")
     fit = learner.fit(replace(problem.training, quick=True))
     return as_model(problem, learner, fit), fit, problem.training

@@ -41,7 +41,8 @@ def sm_acf(
     y = numbers(values)
     if np.isnan(y).any():
         raise SheetminerError(
-            f"Value {np.isnan(y).argmax() + 1} of the series is blank. Fill it in first.", option="values"
+            f"Value {np.isnan(y).argmax() + 1} of the series is blank. Start below it, or fill it in.",
+            option="values",
         )
     if (lags := lags or usual_lags(len(y), 12)) >= len(y):
         raise SheetminerError(

@@ -22,7 +22,7 @@ from sheetminer.models.options import ModelOptions
 from sheetminer.models.target import CLASSIFY, Target, choose_task
 from sheetminer.preprocessing.cleaning import Imputed
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded, fit_inputs
-from sheetminer.preprocessing.missing_codes import without_codes
+from sheetminer.preprocessing.missing_codes import without_codes, without_codes_in_outcome
 from sheetminer.preprocessing.preparation import raw_readings
 from sheetminer.preprocessing.step import Step, steps_behind, unpack_steps
 from sheetminer.schema.labels import choose_event
@@ -95,7 +95,10 @@ def prepare(data: Dataset, options: ModelOptions, learner: Learner) -> Problem:
 def holdout_for(data: Dataset, options: ModelOptions, learner: Learner) -> Holdout:
     data = with_target(data, options.target)
     task = choose_task(data[options.target], options.task, learner.tasks, learner.title)
-    data = _without_stray_classes(data, options) if task == CLASSIFY else data
+    if task == CLASSIFY:
+        data = _without_stray_classes(data, options)
+    else:
+        data = with_target(without_codes_in_outcome(data, options.target), options.target)
     return Holdout.of(data, options, task).in_row_order()
 
 

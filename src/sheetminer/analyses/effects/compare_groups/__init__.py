@@ -20,6 +20,7 @@ from sheetminer.core.words import count, number, p_value, percent, points
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
+from sheetminer.preprocessing.missing_codes import without_codes_in_outcome
 from sheetminer.report.formats import fitting_format
 from sheetminer.stats.inference import differences
 from sheetminer.stats.inference.differences import Difference, Sample
@@ -85,7 +86,7 @@ def compare_groups(
             "`counts`.",
             option="by",
         )
-    data = complete_rows(data, {"by": by, "value": value})
+    data = complete_rows(without_codes_in_outcome(data, value), {"by": by, "value": value})
     arm, labels = control_first(data, by, "by", control)
     if not is_settled and len(data) == len(labels):
         out_of = find.totals_column(data, by, value)
