@@ -147,3 +147,13 @@ def test_the_warning_names_the_column_whose_probabilities_are_worse_than_a_const
     monkeypatch.setattr("sheetminer.models.model.Model.calibrated", lambda self, found: found[:, ::-1])
     findings = sm.logistic(sm.sample("bank", 600), target="Personal Loan").findings
     assert any("Use the column probability" in one and "not calibrated" in one for one in findings)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_strongest_of_many_inputs_comes_first_under_heavy_noise(seed):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(random.normal(size=(2_100, 24))).add_prefix("x")
+    table["Wage"] = (
+        0.45 * table["x0"] + 0.2 * table[["x1", "x2", "x3"]].sum(axis=1) + random.standard_t(4, 2_100)
+    )
+    assert sm.linear(table, target="Wage").tables["importance"].iloc[0, 0] == "x0"

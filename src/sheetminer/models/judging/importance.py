@@ -20,7 +20,7 @@ from sheetminer.stats.scores.metrics import mean, standard_error
 MOST_SETS = 40
 _ALIKE = 0.95
 _FEWEST_ROWS, _MOST_ROWS, _MOST_SHUFFLES = 300, 5_000, 10
-_FEWEST_PREDICTIONS = 4_000
+_FEWEST_PREDICTIONS, _ROWS_TESTED_WHOLE = 4_000, 1_000
 _CELLS_AT_ONCE = 1_000_000
 _MARGIN = 2
 
@@ -48,7 +48,9 @@ def importances(model: Model, rows: Training, training: Training) -> list[Import
     predictions = max(len(training.y), min(_FEWEST_PREDICTIONS, 4 * len(training.y)))
     if model.predictor.holds_training_rows:  # Each prediction compares a row with all of them.
         predictions = min(predictions, _FEWEST_PREDICTIONS)
-    size = int(np.clip(predictions // len(sets), _FEWEST_ROWS, _MOST_ROWS))
+    # On a part of a few hundred rows, a strong input's error can outweigh its rise.
+    whole = 0 if model.predictor.holds_training_rows else min(len(rows.y), _ROWS_TESTED_WHOLE)
+    size = int(np.clip(predictions // len(sets), max(_FEWEST_ROWS, whole), _MOST_ROWS))
     donors, rows = rows.x.values, _telling_sample(rows, size, random)
     shuffles = int(np.clip(size // len(rows.y), 1, _MOST_SHUFFLES))
     model = replace(model, predictor=model.predictor.lighter())
