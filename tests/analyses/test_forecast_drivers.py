@@ -517,6 +517,14 @@ def test_sundays_that_open_only_in_december_open_then(cut, sundays, is_a_row):
     assert ahead[ahead.index.day_of_week == 6].tolist() == pytest.approx(sundays, abs=6)
 
 
+def test_a_stock_with_a_few_weekend_rows_is_not_zero_at_the_weekend():
+    days = pd.date_range("2022-01-03", "2025-10-31")
+    days = days[(days.day_of_week < 5) | days.is_month_end]
+    table = pd.DataFrame({"Date": days, "Notes": 200 + np.cumsum(0.1 + noise(len(days), 0.4))})
+    ahead = sm.forecast(table, value="Notes", horizon=3).tables["forecast"]["forecast"]
+    assert ahead.tolist() == pytest.approx([table["Notes"].iloc[-1]] * 3, rel=0.02)
+
+
 def test_a_holiday_stays_closed_though_it_was_open_in_the_first_year():
     days = pd.date_range("2022-01-01", "2025-04-27")
     days = days[~days.isin(pd.to_datetime(["2023-05-01", "2024-05-01"]))]

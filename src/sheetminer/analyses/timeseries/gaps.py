@@ -64,6 +64,13 @@ def _closed_for_part_of_the_year(empty: Mask, size: int) -> dict[int, Mask]:
     return found
 
 
+def _moves_as_a_stock(known: Floats) -> bool:
+    """Whether each value is all but the one before. A balance is still there on a day with no row."""
+    if len(known) < _FEWEST_WEEKS * _WEEK:
+        return False
+    return bool(np.quantile(np.abs(np.diff(known)), 0.75) < min(0.01 * known.min(), 0.1 * known.std()))
+
+
 def interpolated(values: Floats, season: int) -> Floats:
     """Fills gaps across the seasonally adjusted series, so that a missing December is still a December."""
     known, at = ~np.isnan(values), np.arange(len(values))
@@ -94,7 +101,7 @@ class Filler:
     def with_closures(self, values: Floats) -> Floats:
         """The values, with zero wherever a gap comes round every year."""
         missing = np.isnan(values)
-        if not missing.any() or np.nanmin(values) < 0:
+        if not missing.any() or np.nanmin(values) < 0 or _moves_as_a_stock(values[~missing]):
             return values
         times = self.freq.times(self.first + np.arange(len(values)))
         closed = missing & np.any(closures(missing | (values == 0), times, self.freq, self.season), axis=0)

@@ -125,6 +125,8 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
         shocks = find_shocks(past, season, drivers.take(used))
         if recurring := calendar.recurring_dates(line, y, horizon, shocks.within(y, used[:size])):
             columns = calendar.holiday_columns(recurring, line, horizon)
+            listed = np.any(list(calendar.holiday_columns(request.holidays, line, horizon).values()), axis=0)
+            columns = {name: marks * ~listed for name, marks in columns.items()}
             # A date that is a holiday already would share its effect, and keep half when the holiday moves.
             dates = {name: recurring[name] for name in columns if (columns[name] * ~marked)[:size].any()}
             drivers = calendar.with_holidays(drivers, line, y, horizon, request.holidays, dates)
