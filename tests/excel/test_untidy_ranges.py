@@ -593,6 +593,14 @@ def test_a_code_for_a_missing_value_is_a_blank_in_an_outcome_and_to_knn():
     assert found == [*call("SM_KNN_PREDICT", 115.0, blank, x, 3.0), [NA]]
 
 
+def test_a_closing_total_is_no_class_and_an_event_is_not_passed_over():
+    assert "sums up" in explained("SM_GINI", down("Diet", *DIET, "Total"))
+    assert "leave `event` out" in explained("SM_LOGIT", down("Hours", *HOURS), down("Diet", *DIET), "meat")
+    x = [["Hours", "Diet"], *beside(HOURS, DIET)]
+    assert "No row has the point's" in explained("SM_KNN_NEIGHBORS", [[3.0, "maet"]], x, 2.0)
+    assert "No row has" not in explained("SM_KNN_NEIGHBORS", [[3.0, "meat"]], x, 2.0)
+
+
 def test_one_row_is_not_scaled():
     assert "no spread" in explained("SM_KNN_DISTANCE", [[385.0, 920.0]], [[376.0, 930.0]], True)
 

@@ -29,6 +29,7 @@ from sheetminer.models.model import Model
 from sheetminer.models.options import Count
 from sheetminer.models.target import TASKS
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded, NumberInput, fit_inputs
+from sheetminer.preprocessing.levels import level_codes
 from sheetminer.preprocessing.missing_codes import without_codes
 from sheetminer.stats.points.neighbours import TIE_TOLERANCE
 
@@ -76,6 +77,9 @@ def sm_knn_neighbors(point: Point, x: X, k: K, scale: Standardise = True) -> Arr
             f"`k` is {k:,}, but `x` has only {count(len(filled), 'row')} with no blank.", option="k"
         )
     distances = np.linalg.norm(_offsets(point, x, scale)[filled], axis=1)
+    for one in _encoded(x).inputs:
+        if isinstance(one, CategoryInput) and level_codes(point[one.column], one.levels)[0] < 0:
+            tell(f'No row has the point\'s "{one.column}", so it is as far from one level as from another.')
     order = np.argsort(distances, kind="stable")
     nearest = order[distances[order] <= distances[order[k - 1]] * (1 + TIE_TOLERANCE)]
     return np.column_stack([filled[nearest] + 1, distances[nearest]])

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 import pandas as pd
 
+from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, kind_of, label
 from sheetminer.core.options import Choice, Event, Flag
 from sheetminer.core.words import listing, number, quoted
@@ -73,6 +74,12 @@ def sm_logit(
     assert isinstance(fit, LogisticFit)
     _tell_of_terms(x, training)
     if not training.target.is_binary:
+        if event is not None:
+            raise SheetminerError(
+                f'With more than two classes each has its own terms, so leave `event` out. To set "{event}" '
+                "against all the rest, write `y` as a test of that.",
+                option="event",
+            )
         tell(f'Each class is measured against "{label(training.target.classes[0])}".')
     separating = [fit.terms.names[at] for at in np.flatnonzero(fit.solution.diverging[1:].any(axis=1))]
     if separating:

@@ -26,7 +26,7 @@ from sheetminer.io.cells.raw_column import RawColumn
 from sheetminer.io.cells.sorting import Cells
 from sheetminer.io.layout.totals import find_totals
 from sheetminer.io.options import ReadOptions
-from sheetminer.schema.labels import is_tick
+from sheetminer.schema.labels import is_tick, means_total
 
 
 @dataclass(frozen=True)
@@ -218,6 +218,9 @@ def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
     found = find_totals(columns, filled, apart=apart).sure.copy()
     for column in (one for one in columns if one.mostly_numbers):
         found[statistic_rows(column.amounts, apart)] = True
+    # With no numbers to bear it out, a last Total that is no other row's label is still one.
+    if len(columns) == 1 and (last := columns[0].cells.text_at(len(found) - 1)) and means_total(last):
+        found[-1] |= columns[0].cells.counts[columns[0].cells.among([last])].sum() == 1
     rows = np.flatnonzero(found)
     if not len(rows):
         return
