@@ -82,12 +82,11 @@ def _separation(training: Training, terms: Terms, fit: Logit) -> str:
     ]
     singly = [*references, *(terms.names[at] for at in alone)]
     names = listing(singly or [terms.names[at] for at in affected])
+    others = " Other terms may do the same together." if 0 < 2 * len(singly) < len(affected) else ""
     return (
         f"Separation: {names} {'' if singly else 'together '}can tell some training rows' class with no "
         f"error. So a mild penalty keeps the estimates of {count(len(affected), 'term')} finite. The table "
-        "marks each, and gives it no p-value."
-        + " Other terms may do the same together."
-        * (0 < 2 * len(singly) < len(affected))
+        f"marks each, and gives it no p-value.{others}"
     ) + (f" Odds ratios against the reference {listing(references)} are only rough." if references else "")
 
 

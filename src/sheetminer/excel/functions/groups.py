@@ -27,8 +27,7 @@ def sm_compare_groups(
     """
     rows = pd.concat([by, value], axis=1)
     found = compare_groups(rows, by=str(by.name), value=str(value.name), control=control, event=event)
-    for finding in found.findings[:2]:  # The first may only be a warning.
-        tell(finding)
+    tell(*found.findings[:2])  # The first may only be a warning.
     tell_of_changes(found)
     differences = found.tables["differences"]
     differences.insert(1, "control", found.tables["groups"]["group"][0])
