@@ -10,8 +10,7 @@ from dateutil.easter import EASTER_ORTHODOX, easter
 
 import sheetminer as sm
 from sheetminer.analyses.shared.times import TimeOptions
-from sheetminer.analyses.timeseries.forecast.calendar import with_holidays
-from sheetminer.analyses.timeseries.forecast.public_holidays import kept_by, public_holidays
+from sheetminer.analyses.timeseries.forecast.public_holidays import public_holidays
 from sheetminer.analyses.timeseries.panel import Roles, timeline
 from sheetminer.data.dataset import Dataset
 from sheetminer.stats.forecasting.drivers import Drivers, Effects
@@ -108,9 +107,9 @@ def test_a_holiday_keeps_its_effect_when_its_coming_date_is_only_estimated(monke
 
 @pytest.mark.parametrize("country", ["AE", "PK", "EG", "NG", "IN", "MY-14", "KR", "TH", "CN", "ES", "US"])
 def test_no_name_of_a_holiday_changes_with_the_year(country):
-    line, y = timeline_of(DAYS, np.ones(len(DAYS))), np.ones(len(DAYS))
-    kept = kept_by(public_holidays(country, line, 3_000, print), line, "Sales")
-    names = with_holidays(Drivers(), line, y, 3_000, kept, {}).holidays
+    names = list(
+        run(DAYS, 100 + noise(len(DAYS)), holidays=country, horizon=1_000)[0].tables["effects"]["input"]
+    )
     remarks = r"\((estimated|observed|in lieu|substituted)|^Alternative|^Monday following"
     assert names and [name for name in names if re.search(remarks, name)] == []
 
@@ -144,9 +143,9 @@ def test_a_day_in_lieu_is_the_holiday_where_the_series_keeps_it(start, weekend, 
     ],
 )
 def test_a_country_has_the_holidays_that_most_of_its_people_keep(country, kept, ordinary):
-    found = public_holidays(country, timeline_of(DAYS, np.ones(len(DAYS))), 1, print)
-    line = timeline_of(DAYS, noise(len(DAYS)))
-    days = {str(day) for dates in kept_by(found, line, "Sales").values() for day in dates}
+    past = DAYS[DAYS < "2026"]
+    table = run(past, 100 + noise(len(past)), holidays=country, horizon=365)[0].tables["forecast"]
+    days = set(table["time"][table["holiday"] != ""].dt.strftime("%Y-%m-%d"))
     assert days & {*kept, *ordinary} == set(kept)
 
 
@@ -230,7 +229,7 @@ def test_christmas_eve_is_kept_by_an_office_that_has_met_it_only_at_weekends(pla
     days = pd.date_range("2016-01-01", "2018-12-20")
     sales = np.select([days.day_of_week > 4, off_in(place, days)], [weekend, 70], 100) + noise(len(days))
     table = run(days, sales, holidays=place, horizon=4)[0].tables["forecast"]
-    assert ("holiday" in table and table["holiday"][3] == "Christmas Eve") == is_kept
+    assert table["holiday"][3] == "Christmas Eve"
     assert (table["forecast"][3] < 85) == is_kept
 
 
@@ -655,7 +654,7 @@ def test_each_holidays_day_in_lieu_is_judged_by_its_own_past():
     )
     found = ahead.tables["forecast"].set_index("time").loc[["2026-07-03", "2027-12-24"]]
     assert found["forecast"].tolist() == pytest.approx([100, 40], abs=8)
-    assert found["holiday"].str.endswith("not taken as a holiday").tolist() == [True, False]
+    assert found["holiday"].str.contains("(observed)", regex=False).all()
 
 
 def test_a_holiday_is_held_within_its_past_where_its_old_loss_exceeds_a_whole_day():
@@ -689,8 +688,7 @@ def test_a_day_in_lieu_that_is_plainly_low_is_kept_though_its_holiday_is_far_dee
     days = pd.date_range("2019-07-01", "2022-12-09")
     sales = np.where((days.month == 12) & (days.day == 25), 10, 1_000) + noise(len(days), 10)
     sales[days == "2021-12-27"] = 750
-    named = run(days, sales, holidays="AU-ACT", horizon=28)[0].tables["forecast"].set_index("time")["holiday"]
-    assert named["2022-12-27"] == "Christmas Day (observed)"
+    assert run(days, sales, holidays="AU-ACT", horizon=28)[1]["2022-12-27"] == pytest.approx(750, abs=80)
 
 
 def test_a_customary_day_is_known_by_each_of_its_names():
@@ -699,3 +697,64 @@ def test_a_customary_day_is_known_by_each_of_its_names():
     listed = holidays.country_holidays("IN", years=2025, categories="optional", language="en_US")
     names = listed.get_list("2025-01-14")
     assert sum(np.datetime64("2025-01-14") in dates for dates in found.values()) >= len(names) > 0
+
+
+def test_a_holiday_is_not_credited_with_the_promotions_that_it_had():
+    days = pd.date_range("2023-01-01", "2026-07-06")
+    fourth = days.strftime("%m-%d") == "07-04"
+    promoted = ((np.arange(len(days)) % 11 == 0) | fourth) & (days < "2026-07-01")
+    sales = np.where(days < "2026-07-01", 100 + 50 * promoted - 30 * fourth + noise(len(days), 2), np.nan)
+    result, ahead = run(days, sales, {"Promo": promoted}, inputs="Promo", holidays="US")
+    assert ahead["2026-07-04"] == pytest.approx(70, abs=5)
+    assert result.tables["effects"].set_index("input")["effect"]["Promo"] == pytest.approx(50, abs=2)
+
+
+def test_a_day_off_that_lengthens_a_holiday_goes_with_its_place_in_that_holiday():
+    days = pd.date_range("2012-01-01", "2016-09-25")
+    october = days.day * (days.month == 10)
+    shares = np.select([october == 7, (october > 0) & (october < 7), off_in("CN", days)], [1, 3, 2], 1)
+    ahead = run(days, 100 * shares * (1 + noise(len(days), 0.04)), holidays="CN", horizon=12)[1]
+    assert ahead["2016-10-05":].tolist() == pytest.approx([300, 300, 100], rel=0.15)
+
+
+def test_an_eve_that_is_quiet_for_a_saturday_is_no_shock():
+    days = pd.date_range("2012-01-01", "2016-12-29")
+    sales = np.where((days.day_of_week == 5) & (days.strftime("%m-%d") != "12-24"), 160, 100)
+    result, _ = run(days, sales + noise(len(days), 3), holidays="GB-ENG")
+    assert not any("shock" in one for one in result.notices)
+
+
+def test_a_bridge_day_follows_the_earlier_ones():
+    days = pd.date_range("2015-01-01", "2025-04-28")
+    off = off_in("FR", days)
+    bridge = (np.roll(off, 1) & (days.day_of_week == 4)) | (np.roll(off, -1) & (days.day_of_week == 0))
+    sales = np.select([off | (days.day_of_week > 4), bridge], [50, 75], 100) + noise(len(days), 2)
+    ahead = run(days, sales, holidays="FR", horizon=4)[1]
+    assert ahead.tolist() == pytest.approx([100, 100, 50, 75], abs=5)
+
+
+@pytest.mark.parametrize("level", [100, 0], ids=["positive", "about zero"])
+def test_hours_lose_their_holidays_share(level):
+    hours = pd.date_range("2024-11-01", "2025-12-22 23:00", freq="h")
+    christmas = hours.strftime("%m-%d") == "12-25"
+    sales = level + 10 * np.sin(hours.hour * np.pi / 12) - 40 * christmas + noise(len(hours))
+    ahead = run(hours, sales, holidays="US", horizon=96)[1]
+    assert ahead.resample("D").mean()[2:].tolist() == pytest.approx([level - 40, level], abs=5)
+
+
+def test_noise_gives_few_holidays_a_clear_effect_and_moves_no_day_far():
+    days, clear, misses = pd.date_range("2022-01-01", "2025-11-20"), [], []
+    for seed in range(8):
+        result, ahead = run(days, 100 + noise(len(days), 5, seed), holidays="US", horizon=45)
+        clear += (result.tables["effects"]["p_value"] < 0.05).tolist()
+        misses.append((ahead - 100).abs().max())
+    assert np.mean(clear) < 0.08 and np.median(misses) < 5
+
+
+def test_a_steady_amount_with_a_strong_trend_is_still_closed_on_its_holiday():
+    days = pd.date_range("2022-01-01", "2025-12-22")
+    sales, opened = (
+        np.linspace(1_000, 2_000, len(days)) + noise(len(days), 3),
+        days.strftime("%m-%d") != "12-25",
+    )
+    assert run(days[opened], sales[opened], horizon=3)[1].tolist() == pytest.approx([2_000, 2_000, 0], abs=30)

@@ -16,6 +16,7 @@ from sheetminer.stats.series.calendar import Frequency
 from sheetminer.stats.series.coverage import MOST_MISSING
 
 _WEEK, _YEAR, _FEWEST_WEEKS, _SELDOM = 7, 52, 8, 0.15
+_ZIGZAG = 0.35
 
 
 def closures(empty: Mask, times: Array, freq: Frequency, season: int) -> tuple[Mask, Mask]:
@@ -68,7 +69,11 @@ def _moves_as_a_stock(known: Floats) -> bool:
     """Whether each value is all but the one before. A balance is still there on a day with no row."""
     if len(known) < _FEWEST_WEEKS * _WEEK:
         return False
-    return bool(np.quantile(np.abs(np.diff(known)), 0.75) < min(0.01 * known.min(), 0.1 * known.std()))
+    steps = np.diff(known)
+    # An amount's noise is undone the next day, so its steps zigzag however steady its trend is.
+    centred = steps - steps.mean()
+    zigzags = centred[1:] @ centred[:-1] < -_ZIGZAG * (centred @ centred)
+    return bool(np.quantile(np.abs(steps), 0.75) < min(0.01 * known.min(), 0.1 * known.std()) and not zigzags)
 
 
 def interpolated(values: Floats, season: int) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from sheetminer.core.arrays import Array, Floats, Mask
+from sheetminer.core.arrays import Array, Floats
 from sheetminer.stats.forecasting.forecast import Estimate, Forecast
 from sheetminer.stats.forecasting.penalised import (
     FAINT,
@@ -55,10 +55,8 @@ class Drivers:
     """How many of the latest values to learn from."""
     shape: Floats | None = None
     """The seasonal factors of related series."""
-    around: Sequence[Floats] = ()
-    """Columns that mark the periods near each holiday, in sets that are tried apart."""
-    days_off: Mask | None = None
-    """Holidays that fill their whole period, and so say little about the series' level."""
+    around: Floats | None = None
+    """Columns that mark the period on each side of each holiday."""
 
     def __bool__(self) -> bool:
         return bool(self.inputs or self.holidays or self.cycles)
@@ -74,8 +72,7 @@ class Drivers:
             [replace(cycle, phase=cycle.phase[rows]) for cycle in self.cycles],
             self.most,
             None if self.shape is None else self.shape[rows],
-            [near[rows] for near in self.around],
-            None if self.days_off is None else self.days_off[rows],
+            None if self.around is None else self.around[rows],
         )
 
     def groups(self, y: Floats, season: int, horizon: int) -> list[Group]:
@@ -91,7 +88,7 @@ class Drivers:
             # With none in the past, nothing tells the scales apart.
             scales = _HOLIDAY_SCALES if days[:size].any() else _HOLIDAY_SCALES[:1]
             groups.append(Group("holidays", np.c_[days, days.sum(axis=1)], scales, contrasts))
-        groups += [Group("", near, OPTIONAL) for near in self.around]
+        groups += [] if self.around is None else [Group("", self.around, OPTIONAL)]
         for cycle in self.cycles:
             for waves in np.split(cycle.waves, [_BROAD_WAVES]) if size >= cycle.least else ():
                 angles = 2 * np.pi * cycle.phase[:, None] * waves
@@ -144,12 +141,11 @@ def _repeats(y: Floats, phase: Floats) -> bool:
     return bool(np.corrcoef(pairs.T)[0, 1] > _ALIKE)
 
 
-def periods_near(holidays: Mapping[str, Floats], gaps: Sequence[int]) -> Floats:
-    """A column for each holiday and each gap before and after it, on periods that are no holiday."""
-    days, reach = np.column_stack(list(holidays.values())), max(gaps)
-    padded = np.pad(days > 0, ((reach, reach), (0, 0)))
-    shifted = [padded[reach + side * gap :][: len(days)] for gap in gaps for side in (-1, 1)]
-    return np.hstack(shifted) * ~days.any(axis=1, keepdims=True) * 1.0
+def periods_beside(holidays: Mapping[str, Floats]) -> Floats:
+    """Two columns for each holiday, for the periods before and after it that are no holiday."""
+    days = np.column_stack(list(holidays.values())) > 0
+    padded = np.pad(days, ((1, 1), (0, 0)))
+    return np.c_[padded[:-2], padded[2:]] * ~days.any(axis=1, keepdims=True) * 1.0
 
 
 @dataclass(frozen=True)
@@ -229,16 +225,8 @@ class Effects:
             tuple(dict.fromkeys(cycles)),
         )
 
-    def taken_out(self, y: Floats, days_off: Mask | None) -> Floats:
-        """The series without the effects. A day off is bridged, as its effect is never quite the usual."""
-        size = len(y)
-        left = y / self._factors[:size] if self.relative else y - self.total[:size]
-        if days_off is None or (off := days_off[:size]).all():
-            return left
-        at, season = np.arange(size), self.season[:size]
-        plain = np.log(left) if self.relative else left
-        bridged = np.interp(at, at[~off], (plain - season)[~off]) + season
-        return np.where(off, np.exp(bridged) if self.relative else bridged, left)
+    def taken_out(self, y: Floats) -> Floats:
+        return y / self._factors[: len(y)] if self.relative else y - self.total[: len(y)]
 
     def put_back(self, fit: Forecast) -> Forecast:
         path = np.r_[fit.fitted, fit.forecast]

@@ -147,7 +147,7 @@ class Forecaster:
         if not (drivers and learnable):
             return self._alone(y, method, horizon, drivers)
         effects = Effects.of(y, horizon, self.season, drivers)
-        return effects.put_back(self._alone(effects.taken_out(y, drivers.days_off), method, horizon, drivers))
+        return effects.put_back(self._alone(effects.taken_out(y), method, horizon, drivers))
 
     def _alone(self, y: Floats, method: str, horizon: int, drivers: Drivers) -> Forecast:
         if method == STRUCTURAL:

@@ -1,13 +1,12 @@
 """One-off shocks: a few periods far from what the rest implies, after which the series went back."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sheetminer.core.arrays import Array, Floats, Mask
-from sheetminer.stats.forecasting.drivers import Drivers, Scale, best_fit, periods_near
+from sheetminer.stats.forecasting.drivers import Drivers, Scale, best_fit
 from sheetminer.stats.forecasting.penalised import Group, Penalised
 
 _FEWEST_VALUES = 16
@@ -49,33 +48,20 @@ def find_shocks(y: Floats, season: int, drivers: Drivers) -> Shocks:
         return find_shocks(y[recent], season, drivers.take(recent)).within(y, recent)
     if not (1 < season <= 7 and any(cycle.name == "year" for cycle in drivers.cycles)):
         return _short_shocks(y, season, drivers)
-    # A holiday that went further than the others is still that holiday, and will come again.
-    holiday = sum((marks[: len(y)] for marks in drivers.holidays.values()), np.zeros(len(y))) > 0
-    cleaned, slumps = _without_odd_weeks(y, season, drivers, holiday)
+    cleaned, slumps = _without_odd_weeks(y, season, drivers)
     days = _short_shocks(cleaned, season, drivers)
-    return replace(
-        days, cleaned=np.where(holiday, cleaned, days.cleaned), found=(days.found | slumps) & ~holiday
-    )
+    return replace(days, found=days.found | slumps)
 
 
-def _without_odd_weeks(y: Floats, week: int, drivers: Drivers, holiday: Mask) -> tuple[Floats, Mask]:
+def _without_odd_weeks(y: Floats, week: int, drivers: Drivers) -> tuple[Floats, Mask]:
     """A daily series without any shock that lasted for weeks, and the days of those."""
     start = len(y) % week
-
-    def weekly(columns: Mapping[str, Floats]) -> dict[str, Floats]:
-        return {name: x[start : len(y)].reshape(-1, week).mean(axis=1) for name, x in columns.items()}
-
     days = y[start:].reshape(-1, week)
-    holidays = weekly(drivers.holidays)
-    around = [periods_near(holidays, [1])] if holidays else []
-    weeks = _short_shocks(days.mean(axis=1), 52, Drivers(weekly(drivers.inputs), holidays, around=around))
+    inputs = {name: x[start : len(y)].reshape(-1, week).mean(axis=1) for name, x in drivers.inputs.items()}
+    weeks = _short_shocks(days.mean(axis=1), 52, Drivers(inputs))
     lasting = weeks.found & (np.convolve(weeks.found, [1, 0, 1], "same") > 0)
     pattern = days[~lasting].mean(axis=0) - days[~lasting].mean()
     expected = (weeks.cleaned[:, None] + pattern).clip(min=0 if y.min() >= 0 else -np.inf)
-    # A holiday keeps its share of its week.
-    shares = days / np.where(days.mean(axis=1) > 0, days.mean(axis=1), np.nan)[:, None]
-    is_kept = holiday[start:].reshape(-1, week) & np.isfinite(shares)
-    expected = np.where(is_kept, shares * weeks.cleaned[:, None], expected)
     found = np.r_[np.zeros(start, bool), lasting.repeat(week)]
     return np.where(found, np.r_[y[:start], expected.ravel()], y), found
 

@@ -9,7 +9,8 @@ import pandas as pd
 
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Array, Floats, Mask
-from sheetminer.stats.forecasting.drivers import Cycle, Drivers, periods_near
+from sheetminer.stats.forecasting.drivers import Cycle, Drivers, periods_beside
+from sheetminer.stats.forecasting.holidays.layers import REACH
 from sheetminer.stats.forecasting.shocks import Shocks
 from sheetminer.stats.forecasting.structural import LONGEST_SEASON
 from sheetminer.stats.series.calendar import Months
@@ -20,12 +21,13 @@ _DAY = np.timedelta64(1, "D")
 _YEAR_DAYS, _MOST_WAVES = 365.2425, 24
 _STEPS_TO_AVERAGE = 840
 _ODD, _NEARLY_ALL, _FAINT, _FLUKES = 3, 0.6, 1 / 3, 0.2
-IN_LIEU = " (observed)"
+IN_LIEU, CUSTOMARY, WORKED = " (observed)", " (customary)", "A weekend day that is worked"
+_BRIDGES = ("Day off", "Bridge Public Holiday")
 EVES = {"Christmas Eve": "Christmas Day", "New Year's Eve": "New Year's Day"}
 _FEWEST_FOR_A_RULE, _AS_A_RULE = 4, 0.8
-_REACH, _WEEKS_AROUND = 3, 7
+_WEEKS_AROUND = 7
 _CERTAIN = 3
-_UNLIKE, _QUIET = 0.1, 0.7
+_QUIET = 0.7
 _FEWEST_VALUES, _MOST_VALUES = 2_000, 9_000
 
 
@@ -67,125 +69,49 @@ def holiday_columns(holidays: Holidays, line: Timeline, horizon: int) -> dict[st
     return columns
 
 
+def is_added(name: str) -> bool:
+    """Whether it is a day off that goes with a holiday nearby: one in lieu, or a bridge to the weekend."""
+    return name.endswith(IN_LIEU) or name in _BRIDGES
+
+
 def holiday_names(kept: Holidays, listed: Holidays, line: Timeline, horizon: int) -> list[str]:
-    """Those in each coming period, or "" if it has none. A day in lieu that is not kept says so."""
-    passed_over = {
-        f"{name}, not taken as a holiday": days
-        for name, days in listed.items()
-        if name.endswith(IN_LIEU) and name not in kept and is_daily_or_finer(line)
-    }
-    columns = holiday_columns({**kept, **passed_over}, line, horizon)
-
-    def named(at: int) -> str:
-        found = [name for name, marks in columns.items() if marks[at]]
-        return ", ".join(name for name in found if name + IN_LIEU not in found)
-
-    return list(map(named, range(len(line), len(line) + horizon)))
+    """Those in each coming period, or "" if it has none. An added day off is named whatever it does."""
+    added = {name: days for name, days in listed.items() if is_added(name) and is_daily_or_finer(line)}
+    columns = holiday_columns({**kept, **added}, line, horizon)
+    return [
+        ", ".join(name for name, marks in columns.items() if marks[at])
+        for at in range(len(line), len(line) + horizon)
+    ]
 
 
-def daily_and_usual(line: Timeline, y: Floats) -> tuple[pd.Series, pd.Series]:
-    """Each past day's mean, and what is usual for its day of the week in the weeks around it."""
-    daily = pd.Series(y).groupby(pd.DatetimeIndex(line.times()).normalize()).mean()
-    return daily, usual_for(daily, daily.index.day_of_week)
-
-
-def usual_for(values: pd.Series, places: Array) -> pd.Series:
-    """For each value, the median of those at its place in the week, in the weeks around it."""
-    return values.groupby(places).transform(lambda one: one.rolling(_WEEKS_AROUND, 1, center=True).median())
-
-
-def standing_out(holidays: Holidays, line: Timeline, y: Floats, bar: float = 1) -> list[str]:
-    """Those whose past periods lay, as a rule, far from the ordinary ones around them."""
-    if is_daily_or_finer(line):
-        daily, nearby = daily_and_usual(line, y)
-        # As shares of the level, or the early years of a series that has grown would show nothing.
-        level = nearby.abs().rolling(7, 1, center=True).mean()
-        unusual = ((daily - nearby) / (level if level.min() > 0 and y.min() >= 0 else 1)).to_numpy()
-        days = daily.index.to_numpy("datetime64[D]")
-        marks = {name: np.isin(days, dates) for name, dates in holidays.items()}
-    else:
-        unusual = y - pd.Series(y).rolling(7, 1, center=True).median().to_numpy()
-        marks = {name: column > 0 for name, column in holiday_columns(holidays, line, 0).items()}
+def kept_in_longer_periods(holidays: Holidays, line: Timeline, y: Floats) -> Holidays:
+    """For weeks or months: the legal holidays, each once on its date, and customary ones that stood out."""
+    unusual = y - pd.Series(y).rolling(7, 1, center=True).median().to_numpy()
     spread = np.quantile(np.abs(unusual), 0.75) or unusual.std()  # A slow mover is mostly 0.
 
     def stands_out(seen: Floats) -> bool:
-        far = bar * spread * max(1, _CERTAIN / np.sqrt(len(seen)))
-        is_one_way = len(seen) >= _CERTAIN and abs(np.sign(seen).sum()) == len(seen)
-        return bool(
-            max(np.mean(seen > far), np.mean(seen < -far)) > 0.5 or (is_one_way and abs(seen.mean()) > far)
-        )
+        far = spread * max(1, _CERTAIN / np.sqrt(len(seen)))
+        return bool(max(np.mean(seen > far), np.mean(seen < -far)) > 0.5)
 
-    return [name for name, seen in marks.items() if seen.any() and stands_out(unusual[seen])]
-
-
-def by_weekday(
-    columns: dict[str, Floats], line: Timeline, y: Floats, horizon: int, days_off: bool = True
-) -> dict[str, Floats]:
-    """Each holiday counts only as far as its day of the week is not like the holiday already.
-
-    A quiet Sunday has little left to lose, and a busy Saturday little left to gain from a day off.
-    """
-    if not (columns and is_daily_or_finer(line)):
-        return columns
-    daily, nearby = daily_and_usual(line, y)
-    means = daily.groupby(daily.index.day_of_week).mean()
-    if means.min() < 0 or not means.median():
-        return columns
-    # Every level below is a share of a working day's.
-    levels = (means / means.median()).where(lambda level: (level - 1).abs() > _UNLIKE, 1)
-    days, quietest = pd.DatetimeIndex(line.times(horizon)).normalize(), levels.min()
-    usual = levels.reindex(days.day_of_week, fill_value=1).to_numpy()
-    reached = (daily / nearby.where(nearby > 0)).reindex(days).to_numpy() * usual
-
-    def weighted(name: str, marks: Floats) -> Floats:
-        seen = reached[(marks > columns.get(name + IN_LIEU, 0)) & np.isfinite(reached)]
-        own = np.median(seen) if len(seen) else quietest
-        level = own if own > 1 + _UNLIKE else min(own, quietest)
-        if level == 1 or (level > 1 and not days_off) or not marks.any():
-            return marks
-        # Never quite 0, or the day would count as an ordinary one, and as the eve of its day in lieu.
-        weights = ((usual - level) / (1 - level)).clip(1e-6, usual.clip(min=1) if level < quietest else 1)
-        # One that is always on such a day, as Easter Sunday is, has an effect of its own there.
-        return marks if len(seen) and weights[marks > 0].max() < 1 else marks * weights
-
-    return {name: weighted(name, marks) for name, marks in columns.items()}
+    shown = [name for name, on in holiday_columns(holidays, line, 0).items() if stands_out(unusual[on > 0])]
+    return {
+        name.removesuffix(CUSTOMARY): days
+        for name, days in holidays.items()
+        if (name in shown if name.endswith(CUSTOMARY) else not name.endswith(IN_LIEU))
+    }
 
 
-def with_holidays(
-    drivers: Drivers, line: Timeline, y: Floats, horizon: int, holidays: Holidays, dates: Holidays
-) -> Drivers:
-    """With the public holidays, any other `dates` that always stand out, and the periods near both."""
-    # The last day of the forecast may be the eve of a holiday that lies beyond it.
-    ahead, size = horizon + _REACH, len(line) + horizon
-    # A gap that was filled from its neighbours says nothing about its holiday.
-    real = np.r_[~line.absent | (y == 0), np.ones(ahead, bool)]
-    columns = {name: marks * real for name, marks in holiday_columns(holidays, line, ahead).items()}
-    columns = by_weekday(columns, line, y, ahead)
-    # A day in lieu starts from its holiday's effect, and may prove milder.
-    in_lieu = [columns.pop(name) for name in list(columns) if name.endswith(IN_LIEU)]
-    if is_daily_or_finer(line):  # A day can be off only once, so two holidays on it do not add up.
-        together = np.maximum(sum(marks > 0 for marks in columns.values()), 1)
-        columns = {name: marks / together for name, marks in columns.items()}
-    columns |= by_weekday(holiday_columns(dates, line, ahead), line, y, ahead, days_off=False)
-    around = [periods_near(columns, [1])] if columns else []
-    if columns and line.freq.unit.endswith("day"):
-        # Few holidays have a rush or a lull of several days, and all the others would drown those.
-        days, near = line.times(ahead).astype("datetime64[D]"), periods_near(columns, range(1, _REACH + 1))
-        # One odd day after a holiday may be anything.
-        twice = {str(at): days[marks > 0] for at, marks in enumerate(near.T) if marks[: len(line)].sum() > 1}
-        found = standing_out(twice, line, y)
-        around += [near[:, list(map(int, found))]] if found else []
-    for near in around:
-        named = {str(at): marks for at, marks in enumerate(near.T)}
-        near[:] = np.column_stack(list(by_weekday(named, line, y, ahead, days_off=False).values()))
-    around += [np.column_stack(in_lieu)] if in_lieu else []
+def with_holidays(drivers: Drivers, line: Timeline, horizon: int, holidays: Holidays) -> Drivers:
+    """With a column for each holiday, its days in lieu included, and others for the periods beside them."""
+    size, columns = len(line) + horizon, dict[str, Floats]()
+    # The last period of the forecast may be the eve of a holiday that lies beyond it.
+    for name, marks in holiday_columns(holidays, line, horizon + 1).items():
+        plain = name.removesuffix(IN_LIEU)
+        columns[plain] = np.maximum(marks, columns.get(plain, 0))
     return replace(
         drivers,
         holidays={name: marks[:size] for name, marks in columns.items() if marks[:size].any()},
-        around=[marks[:size] for marks in around],
-        days_off=np.any([*columns.values(), *in_lieu], axis=0)[:size]
-        if columns and is_daily_or_finer(line)
-        else None,
+        around=periods_beside(columns)[:size] if columns else None,
     )
 
 
@@ -202,7 +128,7 @@ def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mas
     sightings = np.bincount(pd.DatetimeIndex(busy).day_of_week, minlength=7)
     working = np.arange(busy[0], busy[-1] + _DAY)
     working = working[np.is_busday(working, (2 * sightings > sightings.max()).tolist())]
-    feasts = [day for name, dates in holidays.items() if name not in EVES for day in dates]
+    feasts = [day for name, dates in holidays.items() if not name.endswith(CUSTOMARY) for day in dates]
     is_shut, is_off = ~np.isin(working, busy), np.isin(working, np.array(feasts, "datetime64[D]"))
     chance = (is_shut[~is_off].sum() + 1) / ((~is_off).sum() + 2)
     as_a_rule = is_off.sum() >= _FEWEST_FOR_A_RULE and is_shut[is_off].mean() >= _AS_A_RULE > 2 * chance
@@ -211,7 +137,7 @@ def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mas
         since = dates[dates > opened.max()] if len(opened) else dates
         # Having once been open takes one more closure to outweigh.
         is_shown = chance ** (np.isin(working, since).sum() - bool(len(opened))) < 0.05
-        if is_shown or (as_a_rule and name not in EVES and not len(opened)):
+        if is_shown or (as_a_rule and not name.endswith(CUSTOMARY) and not len(opened)):
             closed |= np.isin(days, np.setdiff1d(dates, opened))
     # In some years a closure starts a day early, or goes on for longer.
     runs = np.cumsum(~empty)
@@ -253,16 +179,16 @@ def long_seasons(line: Timeline, horizon: int) -> list[Cycle]:
     ]
 
 
-def values_to_learn_from(line: Timeline, holidays: Holidays) -> int:
-    """Enough for eight weeks of hours, or for a year of them if there are holidays to learn."""
-    return int(np.clip((370 if holidays else 56) / step_days(line), _FEWEST_VALUES, _MOST_VALUES))
+def values_to_learn_from(line: Timeline) -> int:
+    """Enough for eight weeks of hours."""
+    return int(np.clip(56 / step_days(line), _FEWEST_VALUES, _MOST_VALUES))
 
 
 def recurring_dates(line: Timeline, y: Floats, horizon: int, shocks: Shocks) -> Holidays:
     """The dates of a daily series that stand out in nearly every year, and so are no one-off."""
     if not line.freq.unit.endswith("day"):
         return {}
-    days = line.times(horizon + _REACH).astype("datetime64[D]")
+    days = line.times(horizon + REACH).astype("datetime64[D]")
     stamps = pd.DatetimeIndex(days)
     dates = np.asarray(stamps.month * 32 + stamps.day)
     past = dates[: len(line)]
@@ -272,11 +198,14 @@ def recurring_dates(line: Timeline, y: Floats, horizon: int, shocks: Shocks) -> 
         return {}
     # Sightings can agree by chance, or as a moving feast passes, so the plain figures must bear them out.
     # A quiet Sunday shows nothing either way.
-    daily, nearby = daily_and_usual(line, y)
+    daily = pd.Series(y, stamps[: len(line)])
+    nearby = daily.groupby(daily.index.day_of_week).transform(
+        lambda one: one.rolling(_WEEKS_AROUND, 1, center=True).median()
+    )
     telling = (daily - nearby).where(
         nearby.abs() >= _QUIET * nearby.abs().rolling(7, 1, center=True).median()
     )
-    unusual = pd.Series(telling.reindex(stamps[: len(line)]).to_numpy())
+    unusual = pd.Series(telling.to_numpy())
     shares = unusual / unusual.groupby(past).transform("median")
     told, plain = np.bincount(past, shares.notna()), np.bincount(past, shares < _FAINT)
     twice = (np.bincount(past, shocks.found) > 0) & (plain == 0) & (odd >= 2)
@@ -286,6 +215,6 @@ def recurring_dates(line: Timeline, y: Floats, horizon: int, shocks: Shocks) -> 
     by_chance = (seen == 2).sum() * (rates**2).sum()
     enough = np.where(twice & (by_chance < _FLUKES * twice.sum()), 2, 3)
     return {
-        f"Each {date % 32} {stamps[dates == date][0].month_name()}": days[dates == date]
+        f"Each {date % 32} {stamps[dates == date][0].month_name()}{CUSTOMARY}": days[dates == date]
         for date in np.flatnonzero((odd >= enough) & (odd >= _NEARLY_ALL * seen) & is_borne_out)
     }

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sheetminer.analyses.timeseries.forecast import calendar
-from sheetminer.analyses.timeseries.forecast.earlier_years import with_earlier_years
-from sheetminer.analyses.timeseries.forecast.public_holidays import kept_by
-from sheetminer.analyses.timeseries.gaps import closures, interpolated
+from sheetminer.analyses.timeseries.forecast.ordinary import Past, ordinary_series
+from sheetminer.analyses.timeseries.forecast.special_days import SpecialDays
+from sheetminer.analyses.timeseries.gaps import closures
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Floats, Mask
 from sheetminer.core.errors import SheetminerError
@@ -19,9 +19,9 @@ from sheetminer.core.words import count, quoted
 from sheetminer.stats.forecasting.backtest import FEWEST_VALUES, Selection, select_method
 from sheetminer.stats.forecasting.drivers import Drivers
 from sheetminer.stats.forecasting.forecast import Forecast
-from sheetminer.stats.forecasting.intermittent import idle_run, is_slow
+from sheetminer.stats.forecasting.intermittent import idle_run
 from sheetminer.stats.forecasting.methods import AUTO, STRUCTURAL, Forecaster, Settings
-from sheetminer.stats.forecasting.shocks import Shocks, find_shocks
+from sheetminer.stats.forecasting.shocks import Shocks
 from sheetminer.stats.progress import Track, untracked
 from sheetminer.stats.series.autocorrelation import Decomposition
 
@@ -103,7 +103,6 @@ def usual_horizon(lines: Sequence[Timeline], inputs: Sequence[str]) -> int:
 
 def project(line: Timeline, request: Request, track: Track = untracked) -> Projection:
     y, horizon = line.values[request.value].to_numpy(), request.horizon
-    request = replace(request, holidays=kept_by(request.holidays, line, request.value))
     size, automatic = len(y), request.settings.method == AUTO
     seasonal, dated = _closed(line, request) if automatic else np.zeros((2, size + horizon), bool)
     closed = seasonal | dated
@@ -117,38 +116,23 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
     if not used[size:].any() or used[:size].sum() < FEWEST_VALUES:
         used = np.arange(size + horizon) >= start
     season = line.season - int((seasonal & ~used)[-line.season :].sum())
-    marked = np.any([drivers.named[name] for name in (*drivers.holidays, *request.flags)], axis=0)
-    bridged = (closed & ~np.any([drivers.inputs[name] for name in request.flags], axis=0))[:size]
-    past = interpolated(np.where(bridged, np.nan, y)[used[:size]], season)
-    shocks, dates = Shocks.none(past), {}
-    if automatic and not is_slow(past):
-        shocks = find_shocks(past, season, drivers.take(used))
-        if recurring := calendar.recurring_dates(line, y, horizon, shocks.within(y, used[:size])):
-            columns = calendar.holiday_columns(recurring, line, horizon)
-            listed = np.any(list(calendar.holiday_columns(request.holidays, line, horizon).values()), axis=0)
-            columns = {name: marks * ~listed for name, marks in columns.items()}
-            # A date that is a holiday already would share its effect, and keep half when the holiday moves.
-            dates = {name: recurring[name] for name in columns if (columns[name] * ~marked)[:size].any()}
-            drivers = calendar.with_holidays(drivers, line, y, horizon, request.holidays, dates)
-            shocks = find_shocks(past, season, drivers.take(used))
-
-    # A holiday that is always closed has been bridged, and so has no effect left to measure.
-    opened = {name: marks for name, marks in drivers.holidays.items() if not closed[marks > 0].all()}
-    drivers = replace(drivers, holidays=opened)
+    flagged = np.any([np.zeros_like(used), *(drivers.inputs[name] for name in request.flags)], axis=0)
+    past = Past(line, y, season, used, closed, flagged)
+    plain = ordinary_series(past, drivers, request.holidays, request.settings.method)
     week = calendar.whole_cycle(line) // line.season * season
     forecaster = Forecaster(
-        shocks.cleaned, season, request.settings, drivers.take(used), _dummies(line, used, season), week
+        plain.shocks.cleaned,
+        season,
+        request.settings,
+        plain.drivers.take(used),
+        _dummies(line, used, season),
+        week,
     )
-    judged = ~shocks.found & ~bridged[used[:size]]
-    choice = select_method(forecaster, int(used[size:].sum()), judged, track)
+    choice = select_method(forecaster, int(used[size:].sum()), plain.judged, track)
     fit = _widened_for_unplanned(choice.fit, {name: doubt[used[size:]] for name, doubt in unplanned.items()})
+    fit = plain.special.put_back(fit, used)
     figures: Floats = np.zeros((horizon, 3))
     figures[used[size:]] = np.column_stack([fit.forecast, *fit.bounds(request.confidence)])
-    # Earlier years say nothing of this year's prices and promotions.
-    is_plain = automatic and not request.inputs and y.min() >= 0 and not is_slow(past)
-    if is_plain and request.holidays and line.freq.unit.endswith("day"):
-        figures, repeated = with_earlier_years(figures, request.holidays, line, y)
-        shocks = replace(shocks, found=shocks.found & ~repeated[used[:size]])
     figures[closed[size:]] = 0
     floored = automatic and y.min() >= 0 and bool((figures < 0).any())
     fitted = np.full(size, np.nan)
@@ -160,11 +144,11 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
         choice,
         floored,
         closed,
-        shocks.within(y, used[:size]),
+        plain.shocks.within(y, used[:size]),
         list(unplanned),
-        _effects(fit, forecaster, request, line),
+        _effects(fit, forecaster, request, line, plain.special),
         start,
-        holidays={**request.holidays, **dates},
+        holidays=plain.holidays,
     )
 
 
@@ -207,14 +191,13 @@ def _drivers(line: Timeline, request: Request) -> tuple[Drivers, dict[str, Float
             )
             guess = own.at(len(past), STRUCTURAL, horizon)
             inputs[name], unplanned[name] = np.r_[past, guess.forecast], guess.spread
-    y = line.values[request.value].to_numpy()
     drivers = Drivers(
         inputs,
         cycles=calendar.long_seasons(line, horizon) if request.long_seasons else (),
-        most=calendar.values_to_learn_from(line, request.holidays),
+        most=calendar.values_to_learn_from(line),
         shape=_shared_seasons(line, request),
     )
-    return calendar.with_holidays(drivers, line, y, horizon, request.holidays, {}), unplanned
+    return drivers, unplanned
 
 
 def _shared_seasons(line: Timeline, request: Request) -> Floats | None:
@@ -248,9 +231,12 @@ def _widened_for_unplanned(fit: Forecast, unplanned: dict[str, Floats]) -> Forec
     return replace(fit, spread=spread)
 
 
-def _effects(fit: Forecast, forecaster: Forecaster, request: Request, line: Timeline) -> pd.DataFrame | None:
+def _effects(
+    fit: Forecast, forecaster: Forecaster, request: Request, line: Timeline, special: SpecialDays
+) -> pd.DataFrame | None:
     """Each input's and holiday's effect and its standard error, in the value's own units."""
-    end, y, rows = len(forecaster.y), forecaster.y[-forecaster.drivers.most :], []
+    end, y = len(forecaster.y), forecaster.y[-forecaster.drivers.most :]
+    rows = [(name, "holiday", *added) for name, added in special.effects.items()]
     over = [name for name, days in request.holidays.items() if days.max() < line.times()[-1]]
     for name, column in forecaster.drivers.named.items():
         past, (size, error) = column[end - len(y) : end], fit.effects.get(name, (np.nan, np.nan))
@@ -262,9 +248,6 @@ def _effects(fit: Forecast, forecaster: Forecaster, request: Request, line: Time
             size, error, share = size * float(y.mean()), error * float(y.mean()), size
         elif fit.relative:
             without = y * np.exp(-size * past)
-            if name not in request.inputs and forecaster.drivers.days_off is not None:
-                # What is left of a day that all but closed says nothing of what it would have been.
-                without = calendar.usual_for(pd.Series(y), np.arange(len(y)) % forecaster.week).to_numpy()
             usual, share = np.average(without, weights=past if past.any() else None), np.expm1(size)
             size, error = usual * share, usual * (share / size if size else 1) * error
         kind = "number" if is_number else "yes or no" if name in request.inputs else "holiday"

@@ -11,22 +11,19 @@ import numpy as np
 import pandas as pd
 
 from sheetminer.analyses.timeseries.forecast.calendar import (
+    CUSTOMARY,
     EVES,
     IN_LIEU,
+    WORKED,
     Holidays,
-    daily_and_usual,
-    is_daily_or_finer,
-    standing_out,
 )
 from sheetminer.analyses.timeseries.timeline import Timeline
-from sheetminer.core.arrays import Floats
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.words import listing
 
 Days: TypeAlias = dict[dt.date, list[str]]
 """The names of the holidays on each day."""
 _MOST_A_YEAR, _SUNDAY = 20, 6
-_CUSTOMARY = " (customary)"
 _BY_CUSTOM = (
     "optional",
     "bank",
@@ -55,18 +52,17 @@ _PEOPLE = {
 }
 _FROM_EASTER = (-48, -2, 0, 1, 39, 50)
 _EASTER_DAYS = {
-    "Maundy Thursday" + _CUSTOMARY: -3,
-    "Good Friday" + _CUSTOMARY: -2,
+    "Maundy Thursday" + CUSTOMARY: -3,
+    "Good Friday" + CUSTOMARY: -2,
     "Easter Sunday": 0,
-    "Easter Monday" + _CUSTOMARY: 1,
+    "Easter Monday" + CUSTOMARY: 1,
 }
-_CLEAR, _PLAIN, _BUSIER, _MILDER = 4, 8, 1.05, 0.6
 
 
 def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[str], None]) -> Holidays:
     """Those of a country, such as US, or of a part of one, such as GB-SCT, over the past and the horizon.
 
-    Days off in lieu and days that are kept only by custom stand apart, for `kept_by` to settle.
+    Days off in lieu and days that are kept only by custom stand apart, since not every series keeps them.
     """
     times = line.times(horizon)
     if times.dtype.kind != "M":
@@ -77,7 +73,7 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
     for day, names in _kept_in(known, years, note).items():
         for name in names:
             days[name].add(day)
-    _merge_optional_sundays(days)
+    _merge_optional_years(days)
     _merge_added_days(days, pd.Timestamp(times[len(line) - 1]).date())
     for name in (one for one in days if _SUNDAY in known.weekend and not one.endswith(IN_LIEU)):
         days[name] |= _unlisted_sundays(days[name])
@@ -91,19 +87,15 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
     }
 
 
-def _merge_optional_sundays(days: defaultdict[str, set[dt.date]]) -> None:
-    """India calls a public holiday optional in a year in which it falls on a Sunday."""
-    for name in [one for one in days if one.endswith(_CUSTOMARY) and one.removesuffix(_CUSTOMARY) in days]:
-        sundays = {day for day in days[name] if day.weekday() == _SUNDAY}
-        days[name.removesuffix(_CUSTOMARY)] |= sundays
-        days[name] -= sundays
-        if not days[name]:
-            del days[name]
+def _merge_optional_years(days: defaultdict[str, set[dt.date]]) -> None:
+    """A holiday may have been optional before it was law. India also calls one so when it is on a Sunday."""
+    for name in [one for one in days if one.endswith(CUSTOMARY) and one.removesuffix(CUSTOMARY) in days]:
+        days[name.removesuffix(CUSTOMARY)] |= days.pop(name)
 
 
 def _merge_added_days(days: defaultdict[str, set[dt.date]], last: dt.date) -> None:
     """A day such as "Eid al-Fitr (additional holiday)" is a day in lieu, until it has a past of its own."""
-    for name in [one for one in days if not one.endswith((IN_LIEU, _CUSTOMARY)) and min(days[one]) > last]:
+    for name in [one for one in days if not one.endswith((IN_LIEU, CUSTOMARY)) and min(days[one]) > last]:
         if (plain := name.partition(" (")[0]) != name and plain in days:
             days[plain + IN_LIEU] |= days.pop(name)
 
@@ -121,19 +113,19 @@ def _unlisted_easter_days(days: Mapping[str, set[dt.date]], years: range) -> dic
     is_eastern = feasts_around(orthodox) > feasts_around(western)
     sundays = orthodox if is_eastern or min(days["Christmas Day"]).month == 1 else western
     listed = set().union(*days.values())
-    legal = set().union(*(on for name, on in days.items() if _CUSTOMARY not in name))
+    legal = set().union(*(on for name, on in days.items() if CUSTOMARY not in name))
     feasts = {name: {day + dt.timedelta(away) for day in sundays} for name, away in _EASTER_DAYS.items()}
     return {
         name: on
         for name, on in feasts.items()
-        if 2 * len(on & (listed if _CUSTOMARY in name else legal)) <= len(on)
+        if 2 * len(on & (listed if CUSTOMARY in name else legal)) <= len(on)
     }
 
 
 def _unlisted_eves(days: Mapping[str, set[dt.date]]) -> dict[str, set[dt.date]]:
     listed = set().union(*(on for name, on in days.items() if not name.endswith(IN_LIEU)))
     eves = {eve: {day - dt.timedelta(1) for day in days.get(feast, ())} for eve, feast in EVES.items()}
-    return {eve + _CUSTOMARY: on - listed for eve, on in eves.items() if 2 * len(on & listed) < len(on)}
+    return {eve + CUSTOMARY: on - listed for eve, on in eves.items() if 2 * len(on & listed) < len(on)}
 
 
 def _unlisted_sundays(listed: set[dt.date]) -> set[dt.date]:
@@ -166,7 +158,7 @@ def _kept_in(known: Any, years: range, note: Callable[[str], None]) -> Days:
         if known.subdiv
         else days | _regional(known, years, days, note)
     )
-    working = {day: ["A weekend day that is worked"] for day in sorted(known.weekend_workdays)}
+    working = {day: [WORKED] for day in sorted(known.weekend_workdays)}
     return _customary(known) | working | days
 
 
@@ -175,7 +167,7 @@ def _customary(known: Any) -> Days:
         return {}
     listed = _listed(known.country, known.subdiv, known.years, categories=categories)
     return {
-        day: [name + _CUSTOMARY for name in _names(listed, day) if not name.endswith(IN_LIEU)]
+        day: [name + CUSTOMARY for name in _names(listed, day) if not name.endswith(IN_LIEU)]
         for day in sorted(listed)
     }
 
@@ -263,76 +255,3 @@ def _named_days(known: Any) -> Days:
 def _names(known: Any, day: dt.date) -> list[str]:
     plain = (_REMARK.sub("", name) for name in known.get_list(day))
     return [_MOVED.sub("", name) + IN_LIEU if _MOVED.search(name) else name for name in plain]
-
-
-def kept_by(holidays: Holidays, line: Timeline, value: str) -> Holidays:
-    """The legal holidays, and those of the customary days and the days in lieu that this series keeps."""
-    legal = {name: days for name, days in holidays.items() if not name.endswith(_CUSTOMARY)}
-    kept = dict(_with_days_in_lieu(legal, line, value))
-    if customary := {name: days for name, days in holidays.items() if name not in legal}:
-        shown = _shown_by(customary, legal, line, line.values[value].to_numpy())
-        for name, days in customary.items():
-            plain = name.removesuffix(_CUSTOMARY)
-            # One that the law took up later is the same holiday, however little it did.
-            if name in shown or (plain in legal and days.max() < legal[plain].min()):
-                kept[plain] = np.union1d(kept.get(plain, days), days)
-    return kept
-
-
-def _shown_by(customary: Holidays, legal: Holidays, line: Timeline, y: Floats) -> set[str]:
-    """Those that stood out, if only on working days. An eve that never fell on one is taken to be kept."""
-    shown = set(standing_out(customary, line, y))
-    if not is_daily_or_finer(line):
-        return shown
-    daily = daily_and_usual(line, y)[0]
-    usual = daily.groupby(daily.index.day_of_week).median()
-    quiet = usual.index[usual * _BUSIER < usual.median()]
-    working = daily.index[~daily.index.day_of_week.isin(quiet)].to_numpy("datetime64[D]")
-    for days in legal.values():
-        working = np.setdiff1d(working, days)
-    seen = {name: np.intersect1d(days, working) for name, days in customary.items()}
-    shown.update(standing_out(seen, line, y))
-    eves = {name: days for name, days in customary.items() if name.removesuffix(_CUSTOMARY) in EVES}
-    shown.update(standing_out(eves, line, y, bar=0.5))  # They are seldom ordinary, so less will do.
-    # To a shop, which is not quiet at the weekend, an eve may as well be the busiest of days.
-    if _SUNDAY in quiet and _SUNDAY - 1 in quiet:
-        shown.update(name for name in eves if not len(seen[name]))
-    return shown
-
-
-def _with_days_in_lieu(holidays: Holidays, line: Timeline, value: str) -> Holidays:
-    """Each holiday with its days off in lieu, if those are holidays to this series, or else without them.
-
-    Those that are kept also stay under their own names. A longer period counts a holiday once, on its date.
-    """
-    kept = {name: days for name, days in holidays.items() if not name.endswith(IN_LIEU)}
-    in_lieu = {name.removesuffix(IN_LIEU): days for name, days in holidays.items() if name not in kept}
-    for name in _taken_in_lieu(in_lieu, kept, line, value) if in_lieu and is_daily_or_finer(line) else ():
-        kept[name + IN_LIEU], kept[name] = (
-            in_lieu[name],
-            np.union1d(kept.get(name, in_lieu[name]), in_lieu[name]),
-        )
-    return kept
-
-
-def _taken_in_lieu(in_lieu: Holidays, own: Holidays, line: Timeline, value: str) -> list[str]:
-    """The holidays whose past days in lieu looked more like a milder holiday than like ordinary days.
-
-    One whose own past does not show goes with all of them together. Where that does not show either, an
-    office keeps them, and a shop that is busiest at the weekend does not: it is not shut on Christmas Eve
-    because Christmas falls on a Saturday.
-    """
-    daily, nearby = daily_and_usual(line, np.where(line.absent, 0, line.values[value]))
-    unusual, gains = daily - nearby, dict.fromkeys(in_lieu, 0.0)
-    noise = 1.48 * unusual.abs().median()
-    for name in in_lieu.keys() & own.keys():
-        effect, seen = _MILDER * unusual.reindex(own[name]).median(), unusual.reindex(in_lieu[name])
-        # A day that is plainly not ordinary is kept, however much deeper its holiday goes.
-        effect = np.clip(effect, -_PLAIN * noise, _PLAIN * noise) if noise else effect
-        gains[name] = (seen**2 - (seen - effect) ** 2).sum()
-    usual = daily.groupby(daily.index.day_of_week).median().abs()
-    clear, together = _CLEAR * noise**2, sum(gains.values())
-    as_a_rule = (
-        together > 0 if abs(together) > clear else not usual.loc[5:].max() > _BUSIER * usual.loc[:4].mean()
-    )
-    return [name for name, gain in gains.items() if (gain > 0 if abs(gain) > clear else as_a_rule)]
