@@ -1,5 +1,7 @@
 """A model claims only what the data shows. The simulations are seeded."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -157,3 +159,22 @@ def test_the_strongest_of_many_inputs_comes_first_under_heavy_noise(seed):
         0.45 * table["x0"] + 0.2 * table[["x1", "x2", "x3"]].sum(axis=1) + random.standard_t(4, 2_100)
     )
     assert sm.linear(table, target="Wage").tables["importance"].iloc[0, 0] == "x0"
+
+
+def test_two_inputs_that_multiply_each_have_their_share_though_a_few_rows_are_huge():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"Sales": random.lognormal(4, 1.3, 4_000), "Discount": random.random(4_000) * 0.6})
+    table["Noise"] = random.normal(size=4_000)
+    table["Profit"] = table["Sales"] * (0.3 - table["Discount"]) + random.normal(0, 3, 4_000)
+    shares = sm.forest(table, target="Profit").tables["importance"].set_index("column")["importance"]
+    assert min(shares["Sales"], shares["Discount"]) > 0.3 and shares["Noise"] < 0.02
+
+
+def test_the_inputs_that_are_named_are_the_strongest_in_a_small_table():
+    named = []
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame(random.normal(size=(250, 8))).add_prefix("x")
+        table["y"] = 0.6 * table["x0"] + 0.3 * table["x1"] + random.normal(size=250)
+        named += re.findall(r"strongest inputs? \w+ (\w+)", " ".join(sm.linear(table, target="y").findings))
+    assert len(named) >= 9 and set(named) == {"x0"}

@@ -11,7 +11,6 @@ import pandas as pd
 from sheetminer.core.arrays import Floats, Ints
 from sheetminer.core.progress import track
 from sheetminer.models.base import Training
-from sheetminer.models.fitting import tuning
 from sheetminer.models.input_strength import strengths
 from sheetminer.models.model import Model
 from sheetminer.preprocessing.encoding import Encoded
@@ -22,7 +21,9 @@ _ALIKE = 0.95
 _FEWEST_ROWS, _MOST_ROWS, _MOST_SHUFFLES = 300, 5_000, 10
 _FEWEST_PREDICTIONS, _ROWS_TESTED_WHOLE = 4_000, 1_000
 _CELLS_AT_ONCE = 1_000_000
-_MARGIN = 2
+_EXTREME = 0.01
+# The share of a model's moves that unseen rows bear out: what is usual, its SD, and the most that counts.
+_USUALLY_BORNE_OUT, _BORNE_OUT_VARIES, _MOST_BORNE_OUT = 0.8, 0.35, 1.5
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,20 @@ class Importance:
     """In the mean squared error, as a share of it. NaN for an input that was not tested."""
     error: float
     """The standard error of that."""
-    beyond_chance: float = 0.0
-    """The rise less two standard errors, or less fewer where no input would have any left."""
+    moved: float
+    """The mean squared change in the predictions, likewise. A model that is right has that rise."""
+
+    @property
+    def effect(self) -> float:
+        """How far it moves the predictions, as far as the rise bears that out.
+
+        The rise alone would order the inputs by the luck of a few hundred outcomes.
+        """
+        if not self.moved > 0:
+            return 0.0
+        trust = 1 / (1 + (self.error / self.moved / _BORNE_OUT_VARIES) ** 2)
+        borne_out = trust * self.rise / self.moved + (1 - trust) * _USUALLY_BORNE_OUT
+        return self.moved * float(np.clip(borne_out, 0, _MOST_BORNE_OUT))
 
     @property
     def clarity(self) -> float:
@@ -57,26 +70,38 @@ def importances(model: Model, rows: Training, training: Training) -> list[Import
     # Each row takes its values from another, the same for every input, so that inputs are compared fairly.
     others = donors[np.concatenate([random.permutation(len(donors))[: len(rows.y)] for _ in range(shuffles)])]
     repeated = rows.take(np.tile(np.arange(len(rows.y)), shuffles))
-    before = np.tile(_errors(model, rows), shuffles)
-    level, found = mean(before, repeated.weights) or 1.0, []
-    for inputs, after in zip(sets, _shuffled_errors(model, repeated, others, sets, before), strict=True):
-        rises = (after - before).reshape(shuffles, -1).mean(axis=0) / level
+    ends = (0, 1) if rows.target.classes else np.quantile(training.y, [_EXTREME, 1 - _EXTREME])
+    # A few huge rows would otherwise be all that counts. A target that is mostly one value has only those.
+    low, high = ends if ends[0] < ends[1] else (-np.inf, np.inf)
+    outcomes = repeated.target.outcomes(repeated.y).clip(low, high)
+    before = np.tile(_predicted(model, rows), (shuffles, 1))
+    errors = ((before.clip(low, high) - outcomes) ** 2).sum(axis=1)
+    level, found = mean(errors, repeated.weights) or 1.0, []
+    for inputs, after in zip(sets, _shuffled(model, repeated, others, sets, before), strict=True):
+        rises = ((after.clip(low, high) - outcomes) ** 2).sum(axis=1) - errors
+        rises = rises.reshape(shuffles, -1).mean(axis=0) / level
+        moves = ((after.clip(low, high) - before.clip(low, high)) ** 2).sum(axis=1) / level
         columns = list(dict.fromkeys(rows.x.inputs[at].column for at in inputs))
         found.append(
-            Importance(columns, mean(rises, rows.weights), standard_error(rises, rows.weights, rows.groups))
+            Importance(
+                columns,
+                mean(rises, rows.weights),
+                standard_error(rises, rows.weights, rows.groups),
+                mean(moves, repeated.weights),
+            )
         )
-    return _ranked(found) + [Importance([name], np.nan, np.nan) for name in untested]
+    return _ranked(found) + [Importance([name], np.nan, np.nan, np.nan) for name in untested]
 
 
 def pooled(folds: Sequence[Sequence[Importance]]) -> list[Importance]:
     """The mean of what was found on several folds of about one size, strongest first."""
     sets = defaultdict(list)
     for one in chain(*folds):
-        sets[tuple(one.columns)].append((one.rise, one.error))
+        sets[tuple(one.columns)].append((one.rise, one.error, one.moved))
     found = [
-        Importance(list(columns), rises.mean(), float(np.linalg.norm(errors)) / len(errors))
+        Importance(list(columns), rises.mean(), float(np.linalg.norm(errors)) / len(errors), moves.mean())
         for columns, figures in sets.items()
-        for rises, errors in [np.array(figures).T]
+        for rises, errors, moves in [np.array(figures).T]
     ]
     return _ranked([one for one in found if not np.isnan(one.rise)]) + [
         one for one in found if np.isnan(one.rise)
@@ -84,9 +109,7 @@ def pooled(folds: Sequence[Sequence[Importance]]) -> list[Importance]:
 
 
 def _ranked(found: list[Importance]) -> list[Importance]:
-    margin = float(np.clip(max(one.clarity for one in found) * 0.6, 0, _MARGIN))
-    found = [replace(one, beyond_chance=max(0.0, one.rise - margin * one.error)) for one in found]
-    return sorted(found, key=lambda one: (-round(one.beyond_chance, 10), -round(one.rise, 10)))
+    return sorted(found, key=lambda one: (-round(one.effect, 10), -round(one.rise, 10)))
 
 
 def _most_promising(sets: list[Ints], training: Training) -> tuple[list[Ints], list[str]]:
@@ -100,14 +123,14 @@ def _most_promising(sets: list[Ints], training: Training) -> tuple[list[Ints], l
     )
 
 
-def _errors(model: Model, rows: Training) -> Floats:
-    return tuning.squared_errors(rows, model.calibrated(model.predict(rows.x)))
+def _predicted(model: Model, rows: Training) -> Floats:
+    return model.calibrated(model.predict(rows.x))
 
 
-def _shuffled_errors(
+def _shuffled(
     model: Model, rows: Training, others: Floats, sets: list[Ints], before: Floats
 ) -> Iterator[Floats]:
-    """Each row's error with each set of inputs replaced. Only the rows that change are predicted."""
+    """Each row's predictions with each set of inputs replaced. Only the rows that change are predicted."""
     own, step = rows.x.values, max(1, _CELLS_AT_ONCE // (len(rows.y) * len(rows.x.terms())))
     differs = (own != others) & ~(np.isnan(own) & np.isnan(others))
     for start in track(range(0, len(sets), step), "Shuffling the inputs"):
@@ -116,8 +139,8 @@ def _shuffled_errors(
         stacked, ends = rows.take(np.concatenate(changed)), np.cumsum([len(at) for at in changed])
         for inputs, at, end in zip(batch, changed, ends, strict=True):
             stacked.x.values[end - len(at) : end, inputs] = others[np.ix_(at, inputs)]
-        errors = _errors(model, stacked) if ends[-1] else np.empty(0)
-        for at, part in zip(changed, np.split(errors, ends[:-1]), strict=True):
+        found = _predicted(model, stacked) if ends[-1] else before[:0]
+        for at, part in zip(changed, np.split(found, ends[:-1]), strict=True):
             after = before.copy()
             after[at] = part
             yield after

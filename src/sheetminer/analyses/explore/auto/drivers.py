@@ -5,7 +5,7 @@ import pandas as pd
 
 from sheetminer.analyses.explore.auto.inputs import PreparedInputs
 from sheetminer.analyses.shared.modelling.description import with_dates
-from sheetminer.analyses.shared.modelling.importance import importance_frame
+from sheetminer.analyses.shared.modelling.importance import LEAST_CLARITY_NAMED, importance_frame
 from sheetminer.core.arrays import Floats
 from sheetminer.core.blocks import PERCENT, Table
 from sheetminer.core.words import in_range, number, percent, quoted
@@ -28,7 +28,9 @@ def drivers_table(prepared: PreparedInputs) -> Table:
     # Of near-duplicates, the one that is strongest alone speaks for all.
     speakers = [max(one.columns, key=lambda name: round(funnel.records[name]["net_iv"], 10)) for one in found]
     weights = importance_frame(found).set_index("column")["importance"][speakers]
-    top = weights[weights > _LEAST_WEIGHT].head(_MOST_DRIVERS)
+    clarity = np.array([one.clarity for one in found])
+    is_clear = clarity >= min(LEAST_CLARITY_NAMED, np.nanmax(clarity))
+    top = weights[(weights > _LEAST_WEIGHT) & is_clear].head(_MOST_DRIVERS)
     outcome = target.outcomes(training.y)[:, target.event]
     stands_for = np.ones(len(outcome)) if training.real_weights is None else training.real_weights
     bins = funnel.bins | {name: with_dates(funnel.bins[name]) for name in trained.model.trends}
@@ -41,8 +43,8 @@ def drivers_table(prepared: PreparedInputs) -> Table:
         "drivers",
         f"What predicts {target.name}",
         pd.DataFrame({"column": top.index, "weight": top.to_numpy(), "pattern": patterns}),
-        caption="Weight is how much worse a random forest does on unseen rows when the input is "
-        f"shuffled, as a share for all inputs. The Importance sheet asks that of the winning model. The "
+        caption="Weight is how far the input moves a random forest, as far as unseen rows bear that "
+        f"out, as a share for all inputs. The Importance sheet asks that of the winning model. The "
         f"pattern is the highest and lowest {what} in the training rows.",
         formats={"weight": PERCENT},
         headings={"column": "Input"},

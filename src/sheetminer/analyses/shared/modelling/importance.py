@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,13 @@ from sheetminer.core.words import listing
 from sheetminer.models.judging.importance import MOST_SETS, Importance
 
 _MOST_CHARTED = 15
-_LEAST_SHARE_NAMED, _LEAST_CLARITY_NAMED = 0.02, 1.64
+_LEAST_SHARE_NAMED, LEAST_CLARITY_NAMED = 0.02, 1.64
 _MOST_ON_THE_SUMMARY = 8
 
 
 def importance_frame(found: Sequence[Importance], beats_guess: bool = True) -> pd.DataFrame:
     """A row for each column. Near-duplicates each show the figures of their whole set."""
-    sizes = np.array([one.beyond_chance for one in found])
+    sizes = np.array([one.effect for one in found])
     shares = sizes / (sizes.sum() or 1) if beats_guess else np.zeros(len(found))
     records = [
         (
@@ -36,8 +37,9 @@ def importance_frame(found: Sequence[Importance], beats_guess: bool = True) -> p
 def importance_sheet(found: Sequence[Importance], beats_guess: bool, where: str) -> Sheet:
     frame = importance_frame(found, beats_guess)
     caption = (
-        f"How much the squared error on {where} rises when the input is shuffled. Importance is the part of "
-        "that which chance does not explain, as a share of all."
+        f"How much the squared error on {where} rises when the input is shuffled. Importance is how far it "
+        "moves the predictions, as far as those rows bear that out, as a share of all. A rise within two "
+        "standard errors of zero may be chance."
     )
     if not beats_guess:
         caption += " It is zero throughout, because the model does not beat guessing."
@@ -73,9 +75,9 @@ def _chart(shown: Table | pd.DataFrame, title: str) -> Chart:
 
 
 def strongest(found: Sequence[Importance]) -> list[str]:
-    """Up to three inputs that clearly matter."""
-    least = _LEAST_SHARE_NAMED * sum(one.beyond_chance for one in found)
-    top = [one for one in found[:3] if one.beyond_chance > least and one.clarity > _LEAST_CLARITY_NAMED]
+    """Up to three inputs that clearly matter. None is named if a stronger one is in doubt."""
+    least = _LEAST_SHARE_NAMED * sum(one.effect for one in found)
+    top = takewhile(lambda one: one.effect > least and one.clarity > LEAST_CLARITY_NAMED, found[:3])
     return [
         f"{first} (with {listing(rest, most=3)})" if rest else first
         for first, *rest in (one.columns for one in top)
