@@ -226,3 +226,20 @@ Public Function SheetsOf(ByVal book As Workbook) As Variant
     Next n
     SheetsOf = listed
 End Function
+
+Public Function TakesSheets(ByVal book As Workbook) As Boolean
+    If Not IsOpen(book) Then Exit Function
+    Select Case book.FileFormat
+    Case 50 To 54, 61 ' .xlsb, .xlsx, .xlsm, templates and Strict. An .xls or a .csv would lose the report.
+        TakesSheets = Not (book.ProtectStructure Or book.Excel8CompatibilityMode Or book.MultiUserEditing)
+    End Select
+End Function
+
+Public Function IsOpen(ByVal book As Workbook) As Boolean
+    Dim other As Workbook
+    On Error Resume Next ' A closed workbook may not even be compared.
+    For Each other In Workbooks
+        IsOpen = IsOpen Or (other Is book)
+    Next other
+    Err.Clear
+End Function

@@ -16,9 +16,7 @@ Private chosenBy As String
 Private tableSent As Boolean
 
 Private gathered As Variant
-Private earlier As ReportSheets
-Private rendered As Workbook
-Private renderedPath As String
+Private placer As ResultPlacer
 
 Private oldStatus As Variant
 Private oldAlerts As Boolean
@@ -137,7 +135,7 @@ Private Function Obey(ByVal action As String, ByVal reply As String) As String
         tool = head(1)
         title = head(2)
         If unattended Then Err.Raise 1000, , head(7)
-        If Not IsOpen(home) Then Err.Raise 1000, , title & " did not finish, and its workbook has been closed. " & head(7)
+        If Not Reader.IsOpen(home) Then Err.Raise 1000, , title & " did not finish, and its workbook has been closed. " & head(7)
         RestoreSettings
         If Not home Is ActiveWorkbook Then home.Activate
         Obey = Interview(lines)
@@ -148,9 +146,11 @@ Private Function Obey(ByVal action As String, ByVal reply As String) As String
         Set Waiting = Me
         Later "SheetminerPoll", 1
     Case "sheets"
-        BringIn head, Split(lines(1), Chr$(31))
+        Set placer = New ResultPlacer
+        Tell placer.BringIn(home, table, head, Split(lines(1), Chr$(31)))
     Case "remove"
-        RemoveReport head(1)
+        Set placer = New ResultPlacer
+        placer.RemoveReport home, head(1)
     Case Else
         Err.Raise 1000, , head(1)
     End Select
@@ -214,36 +214,7 @@ Private Function Interview(ByRef lines As Variant) As String
 End Function
 
 Private Function HomeFacts() As Variant
-    If Not home Is Nothing Then HomeFacts = Array(home.Name, home.Date1904, TakesSheets(), report, Reader.SheetsOf(home))
-End Function
-
-Private Function TakesSheets() As Boolean
-    If Not IsOpen(home) Then Exit Function
-    Select Case home.FileFormat
-    Case 50 To 54, 61 ' .xlsb, .xlsx, .xlsm, templates and Strict. An .xls or a .csv would lose the report.
-        TakesSheets = Not (home.ProtectStructure Or home.Excel8CompatibilityMode Or home.MultiUserEditing)
-    End Select
-End Function
-
-Private Function IsOpen(ByVal book As Workbook) As Boolean
-    Dim other As Workbook
-    On Error Resume Next ' A closed workbook may not even be compared.
-    For Each other In Workbooks
-        IsOpen = IsOpen Or (other Is book)
-    Next other
-    Err.Clear
-End Function
-
-' While Python worked, the user may have closed or protected the workbook, or taken a sheet's name.
-Private Function StillTakes(ByVal book As Workbook) As Boolean
-    Dim ours As Object, theirs As Object
-    If Not TakesSheets() Then Exit Function
-    For Each ours In book.Sheets
-        For Each theirs In home.Sheets
-            If LCase$(ours.Name) = LCase$(theirs.Name) Then Exit Function
-        Next theirs
-    Next ours
-    StillTakes = True
+    If Not home Is Nothing Then HomeFacts = Array(home.Name, home.Date1904, Reader.TakesSheets(home), report, Reader.SheetsOf(home))
 End Function
 
 Private Function TableFacts() As Variant
@@ -301,96 +272,15 @@ Private Function GatheredSheets() As Variant
     GatheredSheets = found
 End Function
 
-Private Sub RemoveReport(ByVal reportId As String)
-    Dim doomed As New ReportSheets
-    If home.ProtectStructure Then Err.Raise 1000, , "This workbook's structure is protected, so no sheet can be removed."
-    doomed.Find home, reportId
-    If doomed.Confirmed("remove") Then doomed.Remove
-End Sub
-
-' The fields are the sheet and the cells of the scores, a fingerprint of their rows, the findings and the headings.
-' Gives why they cannot go beside the table, which the user was free to change while Python worked.
-Private Function PutBeside(ByRef fields As Variant) As String
-    Dim scores As Range, free As Range, n As Long
-    PutBeside = "the table has changed"
-    On Error GoTo refused ' Its sheet may be gone, or protected.
-    If Python.Ask("fingerprint", Reader.ValuesWithTimes(table)) <> fields(3) Then Exit Function
-    Set scores = rendered.Worksheets(fields(1)).Range(fields(2))
-    Set free = table.Cells(1, table.Columns.Count + 1).Resize(scores.Rows.Count, scores.Columns.Count)
-    PutBeside = "the cells to its right are not empty"
-    free.Worksheet.Parent.Activate
-    If Application.WorksheetFunction.CountA(free) > 0 Then Exit Function
-    PutBeside = "its sheet cannot be written to"
-    scores.Copy free
-    PutBeside = ""
-    For n = 5 To UBound(fields)
-        free.Cells(1, n - 4).Value = "'" & fields(n)
-    Next n
-    free.EntireColumn.AutoFit
-refused:
-End Function
-
-' The fields are the file, where its sheets go, the mark for its record, and the names of those to hide.
-' `how` says whether they are added, replace a report, or give only their scores.
-Private Sub BringIn(ByRef fields As Variant, ByRef how As Variant)
-    Dim destination As Workbook, sheet As Worksheet, first As String, obstacle As String, n As Long
-    Dim arrived As New ReportSheets, replaces As Boolean
-    renderedPath = fields(1)
-    If how(0) = "replace" And TakesSheets() Then
-        Set earlier = New ReportSheets
-        earlier.Find home, how(1)
-        replaces = earlier.Confirmed("replace")
-    End If
-    Application.ScreenUpdating = False
-    Application.EnableEvents = False
-    Application.DisplayAlerts = False
-    Set rendered = Workbooks.Open(renderedPath, 0, True)
-    If how(0) = "beside" Then
-        obstacle = PutBeside(how)
-        If Len(obstacle) = 0 Then
-            rendered.Close False
-            Set rendered = Nothing
-            Tell how(4)
-            Exit Sub
-        End If
-    End If
-    If replaces Then earlier.SetAside
-    first = rendered.Worksheets(1).Name
-    ' All at once, so that links and formulas between the sheets stay among them.
-    If fields(2) = "here" And StillTakes(rendered) Then
-        rendered.Worksheets.Copy After:=home.Sheets(home.Sheets.Count)
-        Set destination = home
-    Else
-        rendered.Worksheets.Copy
-        Set destination = ActiveWorkbook
-    End If
-    rendered.Close False
-    Set rendered = Nothing
-    destination.Activate
-    destination.Worksheets(first).Select ' This ungroups them, or the next edit would land on every one.
-    For n = 4 To UBound(fields)
-        Set sheet = destination.Worksheets(fields(n))
-        If Reader.IsRecord(sheet) Then sheet.Range("B1").Value = fields(3)
-        sheet.Visible = xlSheetHidden
-    Next n
-    If replaces And destination Is home Then earlier.Remove
-    If Len(fields(3)) > 0 Then
-        arrived.Find destination, Reader.IdOf(destination.Worksheets(first))
-        arrived.Seal
-    End If
-    If Len(obstacle) > 0 Then Tell "The scores are on new sheets, and not beside the table, because " & obstacle & "."
-End Sub
-
 Private Sub Tell(ByVal news As String)
+    If Len(news) = 0 Then Exit Sub
     RestoreSettings
     If Not unattended Then MsgBox news, vbInformation, "Sheetminer"
 End Sub
 
 Private Sub TidyUp()
     On Error Resume Next
-    If Not rendered Is Nothing Then rendered.Close False
-    If Not earlier Is Nothing Then earlier.PutBack
-    If Len(renderedPath) > 0 Then Kill renderedPath
+    If Not placer Is Nothing Then placer.TidyUp
     RestoreSettings
     Application.EnableCancelKey = xlInterrupt
 End Sub

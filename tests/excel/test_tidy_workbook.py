@@ -125,11 +125,38 @@ def test_scores_go_beside_their_rows_and_no_sheet_is_added(modelled):
 def test_scores_beside_the_rows_are_no_inputs_and_can_be_added_again(modelled):
     excel = modelled(NEW)
     excel.select("Data", "A2")
-    for _ in range(2):
-        excel.click("score_score", {"beside": True})
+    excel.click("score_score", {"beside": True})
+    answering(excel, NO, "score_score", {"beside": True})
     assert {"predicted (scored)", "predicted (scored 2)"} <= set(excel.app.sheet("Data").rows()[0])
     excel.click("predict_tree", cancel)
     assert excel.shown[-1]["inputs"] == ["Size", "Age"]
+
+
+@pytest.mark.parametrize("earlier", [1, 9], ids=["narrower", "wider"])
+def test_scores_replace_the_earlier_ones_once_the_user_agrees(modelled, earlier):
+    stale = {f"old {at} (scored)": 0 for at in range(earlier)}
+    excel, fresh = modelled(NEW.assign(**stale)), modelled(NEW)
+    fresh.click("score_score", {"beside": True})
+    answering(excel, YES, "score_score", {"beside": True})
+    assert 'Replace the earlier scores, in "old 0 (scored)"' in excel.messages[-2]
+    found, right = (
+        [[cell for cell in row if cell is not None] for row in one.app.sheet("New").rows()]
+        for one in (excel, fresh)
+    )
+    assert found == right and [row[2] for row in found[1:]] == pytest.approx([10.5, 20.5, 15.5])
+
+
+def test_update_report_takes_in_a_row_that_was_added(open_excel):
+    sizes = range(400)
+    excel = open_excel({"Data": [["Size", "Price"], *([size % 50, size % 50 + size % 7] for size in sizes)]})
+    excel.select("Data", "A1")
+    excel.click("predict_linear", {"target": "Price"})
+    before = excel.sheet_names
+    for cell in ("A402", "B402"):
+        excel.app.sheet("Data").set_value(cell, 12_345.0)
+    answering(excel, YES, "replace_")
+    assert excel.sheet_names == before
+    assert any(12_345 in row for row in excel.app.sheet("Linear Scores").rows())
 
 
 def test_a_replacement_that_fails_leaves_the_earlier_report_as_it_was(excel, monkeypatch):

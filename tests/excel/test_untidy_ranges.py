@@ -648,3 +648,26 @@ def test_long_serial_numbers_with_no_header_are_not_fitted():
     serials = [float(11 * 10**10 + 10**11 * (at % 3) + at**3) for at in range(60)]
     x = beside(serials, [float(at % 5) for at in range(60)])
     assert "identifier" in explained("SM_REGRESS", x, down(*(at % 7 + 0.5 for at in range(60))))
+
+
+@pytest.mark.parametrize("statistic", [np.median, np.min, np.max])
+def test_a_row_of_medians_or_extremes_below_a_gap_is_refused_though_it_has_no_label(statistic):
+    rows = [[float(at * 7 % 23), float(at * at % 19)] for at in range(21)]
+    table = [["a", "b"], *rows, [None, None]]
+    assert "sums up other rows" in explained("SM_CORREL", [*table, statistic(rows, axis=0).tolist()])
+    assert "sums up" not in explained("SM_CORREL", [*table, [3.0, 18.0]])
+
+
+def test_a_spacer_column_is_named():
+    x = [["Hours", None, "Naps"], *([hours, None, naps] for hours, naps in zip(HOURS, SLEEPS, strict=True))]
+    assert "Column 2 of `x` is empty" in explained("SM_VIF", x)
+
+
+@pytest.mark.parametrize(("yes", "no"), [("1. Yes", "2. No"), ("(1) Ja", "(0) Nein"), ("1 = Oui", "2 = Non")])
+def test_a_surveys_numbered_yes_is_the_event(yes, no):
+    assert call("SM_AUC", down(yes, yes, yes, no, no), down(0.9, 0.8, 0.7, 0.2, 0.1)) == [[1]]
+
+
+def test_a_number_with_a_fraction_is_a_cut_and_no_count_of_bins():
+    table = call("SM_WOE", down(*AGES), down(0, 1, 0, 0, 1, 0, 1, 1), None, 37.5)
+    assert [row[:2] for row in table[1:3]] == [["< 37.5", 4], ["≥ 37.5", 4]]

@@ -12,6 +12,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pyopenvba
+from pyopenvba._a1 import quote_sheet
 from pyopenvba.apps.excel import ExcelApplication, _model
 from pyopenvba.interpreter import EMPTY, MISSING, VBAErrorValue, VBAInt, VBAObject, method
 from pyopenvba.interpreter._objects import MemberSpec
@@ -91,6 +92,16 @@ def _only_itself_in_a_cell(name):
     _add(_model.Range, name, lambda cells: cells if Excel.calculating else whole(cells))
 
 
+def _rename_sheet(sheet, name, alone=_model.Worksheet._vba_members["name"].setter):
+    """In Excel the names that refer to a sheet, such as its filter's, follow it."""
+    old = quote_sheet(sheet.name) + "!"
+    alone(sheet, name)
+    for entry in sheet.book.names_.entries:
+        new = quote_sheet(sheet.name) + "!"
+        entry.name, entry.refers_to = entry.name.replace(old, new), entry.refers_to.replace(old, new)
+
+
+_add(_model.Worksheet, "Name", lambda sheet: sheet.name, setter=_rename_sheet)
 _arrivals = itertools.count(1)
 _only_itself_in_a_cell("CurrentArray")
 _only_itself_in_a_cell("CurrentRegion")

@@ -15,9 +15,12 @@ from sheetminer.core.preview import would_use
 from sheetminer.core.words import count, listing, quoted
 from sheetminer.schema.words import is_eastern, labels_for, name_of, orders, plain
 
+_NUMBERED = re.compile(r"^\(?\d\)?(?:\s*[.:=-]\s*|\s+|(?<=\)))(?=[^\W\d]{2})")
+"""The code before a survey's answer, as in "1. Yes" or "(2) No"."""
+
 
 def _means(value: object, *senses: str) -> bool:
-    text = plain(label(value))
+    text = _NUMBERED.sub("", plain(label(value)))
     return any(text in labels_for(sense) for sense in senses)
 
 

@@ -1,5 +1,6 @@
 """The options that shape weight-of-evidence bins, and fitting a table's columns by them."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -26,7 +27,9 @@ class Bins(PerColumn):
         text = Text(self.label, self.help).parse(value, columns)
         if isinstance(value, Mapping) or "=" in text:
             return super().parse(value, columns)
-        if len(split_list(text)) == 1:
+        if len(split_list(text)) == 1 and not re.fullmatch(
+            r"-.*|.*\.\d*[1-9]\d*", text.strip()
+        ):  # No count is so.
             try:
                 return _BIN_COUNT.parse(text.strip(" ,"), columns)
             except SheetminerError as error:

@@ -11,7 +11,7 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import find_class
 from sheetminer.core.notices import Code, each_notice
 from sheetminer.core.options import SEED, Event, Flag, Number, StoredModel, Text, WholeNumber
-from sheetminer.core.words import count, listing, quoted
+from sheetminer.core.words import count, listing, number, quoted
 from sheetminer.engine.declaration import Example, ResultOf
 from sheetminer.excel.functions.data import as_dataset, as_inputs, never_met, tell_of_event
 from sheetminer.excel.values import ErrorValue
@@ -159,6 +159,9 @@ def sm_predict(
     training never met gives #N/A, where Score would stand in for it and say so.
     """
     _tell_of(model)
+    if model.target.is_binary and event is None and not all_classes:
+        no, yes = model.target.labels
+        tell(f'A row is "{yes}" from a probability of {number(model.cutoff)} up, and otherwise "{no}".')
     return predicted(model, new, event, all_classes)
 
 
@@ -166,6 +169,8 @@ def _tell_of(model: Model) -> None:
     tell(
         f'The model ({model.title}) predicts "{model.target.name}" from {quoted(model.raw_columns, most=20)}.'
     )
+    if not model.is_imported:
+        tell(f"It was fitted on {count(model.training_rows, 'row')}.")
 
 
 @worksheet_function(Example("bank", model=ResultOf("logistic"), new=cells(rows=3)))

@@ -18,7 +18,7 @@ from sheetminer.analyses.timeseries.panel import Roles, timeline
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import numbers
 from sheetminer.core.options import Choice, WholeNumber
-from sheetminer.core.words import count
+from sheetminer.core.words import count, number
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.data import as_dataset
 from sheetminer.excel.worksheet.account import tell
@@ -83,4 +83,9 @@ def sm_forecast(
     found = project(line, request)
     title = found.choice.fit.title if found.choice else found.method
     tell(f"The method is {title}, on {count(len(line), 'value')} with a season of {line.season}.")
+    if found.choice and found.choice.widened > 1:
+        tell(
+            f"Its intervals were made {number(found.choice.widened, 2)} times as wide, to fit its past "
+            f"errors up to {request.horizon:,} ahead. They can therefore change with `horizon`."
+        )
     return found.frame(line)

@@ -4,20 +4,21 @@ import os
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import IO
 
 import pandas as pd
 
 from sheetminer.core.errors import SheetminerError
+from sheetminer.core.kinds import label
 from sheetminer.core.manifest import Manifest
 from sheetminer.core.notices import Code
 from sheetminer.core.options import Flag
 from sheetminer.core.parameters import Option
 from sheetminer.core.provenance import Provenance
 from sheetminer.core.result import Result
-from sheetminer.core.words import in_labels
+from sheetminer.core.words import in_labels, quoted
 from sheetminer.data.dataset import ROW
 from sheetminer.excel.places import report_drafts
 from sheetminer.excel.ribbon import replies
@@ -26,7 +27,7 @@ from sheetminer.excel.ribbon.click import Click
 from sheetminer.excel.ribbon.removal import fingerprint
 from sheetminer.report.plan import plan
 from sheetminer.report.workbook import write_workbook
-from sheetminer.schema.naming import as_a_score
+from sheetminer.schema.naming import as_a_score, names_a_score
 from sheetminer.service.jobs import Request, run
 from sheetminer.service.tools import Tool
 
@@ -68,7 +69,7 @@ def report(request: Request, click: Click, earlier: Manifest | None) -> str:
 
 
 def _beside(result: Result, request: Request, click: Click, taken: Sequence[str]) -> list[object]:
-    """The scores' place in the report, a fingerprint of their rows, the findings, and the headings."""
+    """The fields that PutBeside in ResultPlacer.cls takes."""
     assert click.table is not None
     assert isinstance(request.data, pd.DataFrame)
     rows, scores = request.data, result.tables["scores"]
@@ -91,8 +92,23 @@ def _beside(result: Result, request: Request, click: Click, taken: Sequence[str]
     findings = sorted(result.findings, key=lambda one: getattr(one, "code", Code.RESULT) is Code.RESULT)
     said = in_labels("\n\n".join(findings), result.run.labels)[:_LONGEST_MESSAGE]
     place = [page.name, area._replace(top=area.top - 1).a1()]
-    headings = [as_a_score(name, list(rows)) for name in ours]
-    return [BESIDE, *place, fingerprint(click.table.values), said, *headings]
+    columns = [label(cell) for cell in click.table.values[0]]
+    earlier = list(takewhile(names_a_score, reversed(columns[1:])))[::-1]
+    question = (
+        f"Replace the earlier scores, in {quoted(earlier)}? That cannot be undone. With No, the new ones go "
+        "to the right of them."
+    )
+    others = columns[: len(columns) - len(earlier)]
+    headings = [as_a_score(name, kept) for name in ours for kept in (columns, others)]
+    return [
+        BESIDE,
+        *place,
+        fingerprint(click.table.values),
+        said,
+        len(earlier),
+        question * bool(earlier),
+        *headings,
+    ]
 
 
 def deliver(

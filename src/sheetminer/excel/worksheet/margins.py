@@ -5,6 +5,7 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.core.errors import SheetminerError
@@ -87,6 +88,23 @@ def statistic_rows(values: Floats, apart: Mask) -> Ints:
         ],
         int,
     )
+
+
+def ranked_rows(columns: Sequence[Floats], apart: Mask) -> Ints:
+    """The rows after a last blank one that hold the median, the least or the most of every column above.
+
+    Those are values that the data has too, so it takes two columns to show it.
+    """
+    start = int(np.flatnonzero(apart).max(initial=0))
+    if start < max(_FEWEST_FOR_A_MEAN, len(apart) - MOST_ROWS) or len(columns) < 2:
+        return np.zeros(0, int)
+    above, foot = np.split(np.column_stack(columns), [start])
+    figures = pd.DataFrame(above).quantile([0, 0.5, 1]).to_numpy()
+    matches = np.isclose(foot[:, None], figures, rtol=1e-11, atol=0) & (figures[0] < figures[2])
+    # A row of data may well be all zeros and ones, which are the ends of their columns.
+    telling = matches & (pd.DataFrame(above).nunique().to_numpy() > _FEWEST_FOR_A_MEAN)
+    is_whole = (matches | np.isnan(foot)[:, None]).all(axis=2)
+    return start + np.flatnonzero((is_whole & (telling.sum(axis=2) > 1)).any(axis=1))
 
 
 def _filled(row: Sequence[Any]) -> list[Any]:

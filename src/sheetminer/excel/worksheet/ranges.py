@@ -20,7 +20,14 @@ from sheetminer.excel.values import float_matrix, grid, is_blank
 from sheetminer.excel.worksheet.account import current, tell
 from sheetminer.excel.worksheet.declare import OneColumn, WholeTable
 from sheetminer.excel.worksheet.headers import has_header, header_error, is_a_second_header
-from sheetminer.excel.worksheet.margins import MOST_ROWS, note_rows, statistic_rows, title_error, title_rows
+from sheetminer.excel.worksheet.margins import (
+    MOST_ROWS,
+    note_rows,
+    ranked_rows,
+    statistic_rows,
+    title_error,
+    title_rows,
+)
 from sheetminer.io.cells.columns import typed_columns
 from sheetminer.io.cells.raw_column import RawColumn
 from sheetminer.io.cells.sorting import Cells
@@ -78,6 +85,7 @@ def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: 
     top, bottom, is_titled = _table_rows(whole, stated)
     parts = [part.between(top, bottom) for part in whole]
     columns = _columns(parts)
+    _refuse_empty_columns(arguments, parts)
     header = has_header(columns) if stated is None else stated
     if top and not header and not is_titled:
         # Blank rows at the top are then data, and an answer for each row must stay level with it.
@@ -164,6 +172,18 @@ def _as_columns(arguments: Sequence[Option], parts: list[SplitRange]) -> list[Sp
     return parts
 
 
+def _refuse_empty_columns(arguments: Sequence[Option], parts: list[SplitRange]) -> None:
+    """A spacer in a table has no heading, so its row would seem to be no header."""
+    for one, part in zip(arguments, parts, strict=True):
+        for at, (first, rest) in enumerate(_columns([part]), 1):
+            is_headed = len(part) > 2 and any(isinstance(cell, str) and cell for cell in part.first)
+            if is_blank(first) and is_headed and all(map(is_blank, rest)):
+                raise SheetminerError(
+                    f"Column {at} of `{one.name}` is empty. Leave it out, as with HSTACK or CHOOSECOLS.",
+                    option=one.name,
+                )
+
+
 def _refuse_errors(argument: Option, cells: Array) -> None:
     if error := next((cell for cell in cells.tolist() if isinstance(cell, CellError)), None):
         raise SheetminerError(
@@ -216,8 +236,9 @@ def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
     filled = np.column_stack([column.cells.filled() for column in columns])
     apart = np.r_[False, ~filled[:-1].any(axis=1)]
     found = find_totals(columns, filled, apart=apart).sure.copy()
-    for column in (one for one in columns if one.mostly_numbers):
-        found[statistic_rows(column.amounts, apart)] = True
+    amounts = [one.amounts for one in columns if one.mostly_numbers]
+    for rows in (ranked_rows(amounts, apart), *(statistic_rows(one, apart) for one in amounts)):
+        found[rows] = True
     # With no numbers to bear it out, a last Total that is no other row's label is still one.
     if len(columns) == 1 and (last := columns[0].cells.text_at(len(found) - 1)) and means_total(last):
         found[-1] |= columns[0].cells.counts[columns[0].cells.among([last])].sum() == 1

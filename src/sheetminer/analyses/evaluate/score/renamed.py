@@ -9,6 +9,7 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.readings import Readings, pack_readings, unpack_readings
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.as_trained import conformed
+from sheetminer.schema.naming import names_a_score
 
 
 def under_trained_names(
@@ -40,6 +41,8 @@ def asking_which(data: Dataset, renamed: Mapping[str, str], needed: list[str], t
         spare = [name for name in data.columns if not names.find(name, [*needed, target])]
         if error.column not in needed or names.find(error.column, list(data.frame)) or not spare:
             raise
+        # What cannot be a model's input comes last.
+        spare.sort(key=lambda name: names_a_score(name) or data.meaning(name).identifies)
         earlier = "".join(f"{own}={theirs}; " for own, theirs in renamed.items())
         raise SheetminerError(
             f'{error} If "{error.column}" now has another name, say which in `renamed`.',
