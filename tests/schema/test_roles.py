@@ -272,3 +272,33 @@ def test_a_sum_of_pay_or_of_any_unknown_number_comes_with_the_means():
 def test_a_column_of_refunds_is_named_even_where_the_amount_was_given():
     lines = pd.DataFrame({"Date": pd.date_range("2025-01-01", periods=40), "Amount": 10.5, "Refunds": 2.5})
     assert any('"Refunds" adds up to 100,' in one for one in sm.sales(lines, amount="Amount").findings)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["1-10", "10-50", "50-100", "100-250"],
+        ["<18", "18 to 24", "25 to 34", "35+", "Prefer not to say"],
+        ["Under $5,000", "$5,000 - $9,999", "$10,000 - $99,999", "$100,000 or more"],
+        ["500-1k", "1k-20k", "20k-1M"],
+        ["bis 999 €", "1.000 - 2.499 €", "2.500 - 10.000 €"],
+        ["0,5-1,5", "1,5-10", "10-12"],
+        ["S", "M", "L"],
+        ["Never", "Sometimes", "Often", "Always"],
+        ["Disagree", "Neutral", "Agree", "Strongly agree"],
+    ],
+)
+def test_bands_and_scales_are_summarised_in_their_own_order(labels):
+    rows = sm.summarise(pd.DataFrame({"Qz": labels[::-1] * 3}), by="Qz").tables["rows"]
+    assert rows["Qz"].tolist() == labels
+
+
+@pytest.mark.parametrize("labels", [["1-2", "0-3", "2-2"], ["A1", "B2", "C3"], ["1-2-3", "4-5", "6-7"]])
+def test_scores_and_codes_are_no_bands(labels):
+    assert sm.describe(pd.DataFrame({"Qz": labels * 3})).schema["role"][0] == "category"
+
+
+def test_the_first_sheet_has_the_mean_of_what_may_not_add_up():
+    staff = pd.DataFrame({"Size": ["Large", "Small", "Small"], "Salary": [90.5, 30.5, 20.5]})
+    shown = sm.summarise(staff, by="Size", values="Salary").summary[-1].frame
+    assert shown.to_numpy().tolist() == [["Small", 51, 25.5], ["Large", 90.5, 90.5]]

@@ -17,6 +17,8 @@ from sheetminer.schema.words import is_eastern, labels_for, name_of, orders, pla
 
 _NUMBERED = re.compile(r"^\(?\d\)?(?:\s*[.:=-]\s*|\s+|(?<=\)))(?=[^\W\d]{2})")
 """The code before a survey's answer, as in "1. Yes" or "(2) No"."""
+_END_OF_A_BAND = re.compile(r"(\d+(?:[.,' ]\d{3}\b)*(?:[.,]\d+)?)([km]\b)?")
+_MULTIPLES = {"k": 1e3, "m": 1e6}
 
 
 def _means(value: object, *senses: str) -> bool:
@@ -184,6 +186,23 @@ def _names_leaving(text: str) -> bool | None:
 def are_of_one_set(labels: Sequence[str]) -> bool:
     """Whether they are all answers such as yes and no, or all months, weekdays or sizes."""
     return all(map(is_tick, labels)) or known_order(labels) is not None
+
+
+def band_order(labels: Sequence[str]) -> list[str] | None:
+    """Labels such as <30, 30-44 and 45+ from the lowest up, less any with no number. None if they are not."""
+    ends = {
+        one: [
+            float(re.sub(r"[.,' ](?=\d{3}\b)", "", digits).replace(",", ".")) * _MULTIPLES.get(unit, 1)
+            for digits, unit in _END_OF_A_BAND.findall(one.casefold())
+        ]
+        for one in labels
+    }
+    found = sorted((one for one in labels if ends[one]), key=lambda one: (ends[one][0], len(ends[one])))
+    sizes, run = [len(ends[one]) for one in found], [end for one in found for end in ends[one]]
+    are_bands = (
+        sizes.count(2) >= max(2, len(labels) / 3) and max(sizes) == 2 and len(found) >= len(labels) - 2
+    )
+    return found if are_bands and run == sorted(run) else None
 
 
 def known_order(labels: Sequence[str]) -> tuple[str, list[str]] | None:

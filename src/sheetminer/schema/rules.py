@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from sheetminer.core.kinds import ColumnKind
-from sheetminer.schema.labels import known_order
+from sheetminer.schema.labels import band_order, known_order
 from sheetminer.schema.meaning import MEASURES, Meaning, Role
 from sheetminer.schema.parts import CALENDAR, PARTS
 from sheetminer.schema.profile import Profile
@@ -101,13 +101,12 @@ def _prose(one: Profile) -> Meaning | None:
 def _labels_with_an_order(one: Profile) -> Meaning | None:
     if one.kind is not ColumnKind.TEXT or one.sample.nunique() > _MOST_ORDERED_LEVELS:
         return None
-    if one.distinct > _MOST_ORDERED_LEVELS or not (
-        found := known_order(list(map(str, one.present.unique())))
-    ):
+    if one.distinct > _MOST_ORDERED_LEVELS:
         return None
-    return Meaning(
-        one.kind, Role.ORDERED, f"Its labels are {found[0]}.", one.is_near_unique, order=tuple(found[1])
-    )
+    labels = list(map(str, one.present.unique()))
+    subject, order = known_order(labels) or ("bands of numbers", band_order(labels))
+    why = f"Its labels are {subject}."
+    return Meaning(one.kind, Role.ORDERED, why, one.is_near_unique, order=tuple(order)) if order else None
 
 
 def _periods_as_text(one: Profile) -> Meaning | None:
@@ -130,6 +129,8 @@ def _parts_of_a_date(one: Profile) -> Meaning | None:
             return Meaning(one.kind, Role.TIME, f"Its name and its numbers are those of a {part}.")
     if one.name.has("year") and one.is_whole and one.present.between(*CALENDAR["year"][1:]).all():
         return Meaning(one.kind, Role.TIME, "Its name and its numbers are those of a year.")
+    if one.name.fits("hour ?day") and one.is_whole and one.present.between(0, 24).all():
+        return Meaning(one.kind, Role.TIME, "Its name and its numbers are those of an hour.")
     if one.name.fits("period", "date") and one.is_whole:
         return Meaning(one.kind, Role.TIME, "Its name says that it counts periods.")
     return None
@@ -201,6 +202,8 @@ def _counts_that_may_not_add_up(one: Profile) -> Meaning | None:
 def _named_measures(one: Profile) -> Meaning | None:
     if (adds := adds_up(one.name)) is None:
         return None
+    if adds and not one.name.has("money", "quantity", "count") and _two_codes(one):
+        return None  # Clicked or Paid says whether.
     if adds:
         is_unsure = not all(one.name.words) or one.name.has("pay")
         why = "Its name is that of something that adds up."
@@ -250,8 +253,8 @@ RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
     _dates,
     _flags,
     _customers_orders_and_items,
-    _labels_with_an_order,
     _periods_as_text,
+    _labels_with_an_order,
     _prose,
     _other_text,
     _parts_of_a_date,

@@ -93,7 +93,8 @@ def summarise(
     wide, measures = (
         _pivoted(long, wanted, bool(by), data.meaning(across).order) if across else (long, list(wanted))
     )
-    wide = _in_order(wide, [data.meaning(name).order for name in by])
+    orders = [data.meaning(name).order for name in by]
+    wide = _in_order(wide, orders)
     groups = {name: wide.index.get_level_values(at) for at, name in enumerate(by)}
     titles: list[str] = []
     for title in wide:
@@ -112,11 +113,16 @@ def summarise(
     ranked = long.iloc[:, 0].where(grouped[name].count() > 0) if function == "sum" else long.iloc[:, 0]
     findings = [_highest(ranked, name, function, list(keys), period)]
     summed = [one for one, how in wanted.values() if one and how == "sum" and _may_not_add_up(data, one)]
+    shown = made.frame.iloc[:, : len(by) + _MOST_SERIES]
     if summed and keys and not functions and len(long) < len(data):
-        mean = _highest(_figures(data, grouped, summed[0], "mean"), summed[0], "mean", list(keys), period)
+        means = pd.DataFrame({f"{one} mean": _figures(data, grouped, one, "mean") for one in summed})
+        mean = _highest(means.iloc[:, 0], summed[0], "mean", list(keys), period)
+        if not across:  # Only on the first sheet, as a later step would take it for one more input.
+            for title, column in _in_order(means, orders).iloc[:, :_MOST_SERIES].items():
+                shown = shown.assign(**{names.unused(title, shown): column.to_numpy()})
         findings.append(
-            f"{mean} The table has the sum of {quoted(summed)}. For what does not add up, as a mark or a "
-            "price does not, set `functions` to mean."
+            f"{mean} The summarised data has the sum of {quoted(summed)}. For what does not add up, as "
+            "a mark or a price does not, set `functions` to mean."
         )
     findings += [
         f"{count(len(data), 'row')} went into {count(len(long), 'group')}"
@@ -126,7 +132,6 @@ def summarise(
         f'"{name}" ({count(rows, "row")})' for name in values or () if (rows := data[name].isna().sum())
     ]:
         findings.append(f"Blank values were passed over: {listing(blanks)}.")
-    shown = made.frame.iloc[:, : len(by) + _MOST_SERIES]
     charted = titles[: min(_MOST_SERIES, len(titles) // len(wanted))]
     table = Table("", "Summary", shown, verbatim=True, formats=formats).top(_MOST_SHOWN)
     summary: list[Block] = [*_chart(made.frame, by, charted, next(iter(wanted)), formats), table]
