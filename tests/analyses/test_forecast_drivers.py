@@ -758,3 +758,31 @@ def test_a_steady_amount_with_a_strong_trend_is_still_closed_on_its_holiday():
         days.strftime("%m-%d") != "12-25",
     )
     assert run(days[opened], sales[opened], horizon=3)[1].tolist() == pytest.approx([2_000, 2_000, 0], abs=30)
+
+
+def test_a_holidays_effect_is_on_the_scale_of_its_latest_years_though_the_first_had_nothing():
+    days = pd.date_range("2015-01-01", "2025-06-30")
+    level = np.select([days.year < 2016, days.year < 2022], [np.arange(len(days)) % 9 == 0, 200], 50)
+    sales = level * np.where(days.strftime("%m-%d") == "07-04", 3, 1) * (1 + noise(len(days), 0.05))
+    effects = run(days, sales, holidays="US")[0].tables["effects"].set_index("input")
+    assert effects.loc["Independence Day", ["effect", "share"]].tolist() == pytest.approx([100, 2], rel=0.15)
+
+
+def test_a_holiday_that_is_always_on_a_closed_sunday_has_no_effect():
+    days = pd.date_range("2022-01-03", "2025-04-12")
+    sales = (100 + noise(len(days), 3)) * ~((days.day_of_week == 6) | off_in("DE", days))
+    effects = run(days, sales, holidays="DE-BE", horizon=14)[0].tables["effects"].set_index("input")["effect"]
+    assert "Easter Sunday" not in effects and effects["Easter Monday"] == pytest.approx(-100, abs=8)
+
+
+def test_a_storm_on_a_customary_day_does_not_make_it_a_holiday_where_storms_are_common():
+    days = pd.date_range("2025-03-01", "2027-01-28")
+    stormy = (np.arange(len(days)) % 37 == 0) | (days == "2026-02-02")  # That is Groundhog Day.
+    sales = np.where(stormy, 30, 100) * (1 + noise(len(days), 0.04))
+    assert run(days, sales, holidays="US")[1]["2027-02-02"] == pytest.approx(100, abs=8)
+
+
+def test_holidays_that_agree_are_clear_though_each_was_seen_once_in_a_noisy_series():
+    days = pd.date_range("2025-01-10", "2026-01-05")
+    sales = np.where(off_in("JP", days), 170, 100) * np.exp(noise(len(days), 0.3))
+    assert "days that move Sales most" in " ".join(run(days, sales, holidays="JP")[0].findings)

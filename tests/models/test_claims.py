@@ -178,3 +178,12 @@ def test_the_inputs_that_are_named_are_the_strongest_in_a_small_table():
         table["y"] = 0.6 * table["x0"] + 0.3 * table["x1"] + random.normal(size=250)
         named += re.findall(r"strongest inputs? \w+ (\w+)", " ".join(sm.linear(table, target="y").findings))
     assert len(named) >= 9 and set(named) == {"x0"}
+
+
+def test_two_inputs_that_cancel_each_other_are_not_the_strongest():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(2_000, 2)), columns=["Enrolled", "Looks"])
+    table["Answered"] = table["Enrolled"] + random.normal(0, 0.45, 2_000)
+    table["y"] = table["Answered"] - table["Enrolled"] + 0.8 * table["Looks"] + random.normal(size=2_000)
+    found = sm.linear(table, target="y").tables["importance"].set_index("column")
+    assert found["importance"]["Looks"] == pytest.approx(0.8**2 / (0.8**2 + 0.45**2), abs=0.08)

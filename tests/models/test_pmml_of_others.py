@@ -365,3 +365,12 @@ def test_xlminers_hidden_layer(tmp_path, written, hidden):
     text = with_values(document(model), "y", "0", "1")
     found = scored(tmp_path, text.replace("<Header/>", '<Header><Application name="XLMiner"/></Header>'))
     assert found["probability"].tolist() == pytest.approx(stats.logistic.cdf(2 * np.array(hidden) - 3))
+
+
+@pytest.mark.parametrize("named", [0, 1])
+def test_a_lone_tree_predicts_the_class_that_its_tied_leaf_names(tmp_path, named):
+    counts = "".join(f'<ScoreDistribution value="{value}" recordCount="2"/>' for value in "01")
+    leaf = f'<Node score="{named}"><True/>{counts}</Node>'
+    found = scored(tmp_path, document(f'<TreeModel functionName="classification">{SCHEMA}{leaf}</TreeModel>'))
+    assert found["predicted"].astype(int).tolist() == [named] * 2
+    assert found["probability"].tolist() == pytest.approx([0.5, 0.5])

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from sheetminer.core.arrays import Floats, Ints
+from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.core.progress import track
 from sheetminer.models.base import Training
 from sheetminer.models.input_strength import strengths
@@ -17,7 +17,7 @@ from sheetminer.preprocessing.encoding import Encoded
 from sheetminer.stats.scores.metrics import mean, standard_error
 
 MOST_SETS = 40
-_ALIKE = 0.95
+_ALIKE, _CANCELLING = 0.95, 0.7
 _FEWEST_ROWS, _MOST_ROWS, _MOST_SHUFFLES = 300, 5_000, 10
 _FEWEST_PREDICTIONS, _ROWS_TESTED_WHOLE = 4_000, 1_000
 _CELLS_AT_ONCE = 1_000_000
@@ -29,7 +29,7 @@ _USUALLY_BORNE_OUT, _BORNE_OUT_VARIES, _MOST_BORNE_OUT = 0.8, 0.35, 1.5
 @dataclass(frozen=True)
 class Importance:
     columns: list[str]
-    """Near-duplicates, which are shuffled together."""
+    """Near-duplicates, or inputs that cancel each other, which are shuffled together."""
     rise: float
     """In the mean squared error, as a share of it. NaN for an input that was not tested."""
     error: float
@@ -77,19 +77,16 @@ def importances(model: Model, rows: Training, training: Training) -> list[Import
     before = np.tile(_predicted(model, rows), (shuffles, 1))
     errors = ((before.clip(low, high) - outcomes) ** 2).sum(axis=1)
     level, found = mean(errors, repeated.weights) or 1.0, []
-    for inputs, after in zip(sets, _shuffled(model, repeated, others, sets, before), strict=True):
+    shuffled = list(_shuffled(model, repeated, others, sets, before))
+    if len(joined := _cancelling(sets, [(after - before).ravel() for after in shuffled])) < len(sets):
+        sets, shuffled = joined, list(_shuffled(model, repeated, others, joined, before))
+    for inputs, after in zip(sets, shuffled, strict=True):
         rises = ((after.clip(low, high) - outcomes) ** 2).sum(axis=1) - errors
         rises = rises.reshape(shuffles, -1).mean(axis=0) / level
         moves = ((after.clip(low, high) - before.clip(low, high)) ** 2).sum(axis=1) / level
         columns = list(dict.fromkeys(rows.x.inputs[at].column for at in inputs))
-        found.append(
-            Importance(
-                columns,
-                mean(rises, rows.weights),
-                standard_error(rises, rows.weights, rows.groups),
-                mean(moves, repeated.weights),
-            )
-        )
+        error = standard_error(rises, rows.weights, rows.groups)
+        found.append(Importance(columns, mean(rises, rows.weights), error, mean(moves, repeated.weights)))
     return _ranked(found) + [Importance([name], np.nan, np.nan, np.nan) for name in untested]
 
 
@@ -98,9 +95,17 @@ def pooled(folds: Sequence[Sequence[Importance]]) -> list[Importance]:
     sets = defaultdict(list)
     for one in chain(*folds):
         sets[tuple(one.columns)].append((one.rise, one.error, one.moved))
+    # Two inputs may cancel in one fold alone, so each column goes with its commonest set.
+    owners = {name: columns for columns in sorted(sets, key=lambda one: len(sets[one])) for name in columns}
     found = [
-        Importance(list(columns), rises.mean(), float(np.linalg.norm(errors)) / len(errors), moves.mean())
+        Importance(
+            [name for name in columns if owners[name] == columns],
+            rises.mean(),
+            float(np.linalg.norm(errors)) / len(errors),
+            moves.mean(),
+        )
         for columns, figures in sets.items()
+        if any(owners[name] == columns for name in columns)
         for rises, errors, moves in [np.array(figures).T]
     ]
     return _ranked([one for one in found if not np.isnan(one.rise)]) + [
@@ -172,7 +177,18 @@ def _alike(x: Encoded) -> list[Ints]:
     for at in np.flatnonzero(named & (sizes > 2) & (sizes < len(values) / 2)):
         for other in np.flatnonzero((sizes == sizes[at]) & ~linked[at]):
             linked[at, other] = linked[other, at] = _same_levels(codes[at], codes[other], sizes[at])
-    sets = np.arange(len(owners))
+    return _connected(linked)
+
+
+def _cancelling(sets: list[Ints], moves: list[Floats]) -> list[Ints]:
+    """The sets, with those joined whose moves mostly undo each other. Apart, each would seem strong."""
+    unit = np.array(moves) / np.linalg.norm(moves, axis=1, keepdims=True).clip(1e-300)
+    linked = (unit @ unit.T < -_CANCELLING) | np.eye(len(sets), dtype=bool)
+    return [np.concatenate([sets[at] for at in members]) for members in _connected(linked)]
+
+
+def _connected(linked: Mask) -> list[Ints]:
+    sets = np.arange(len(linked))
     while ((lowest := np.where(linked, sets, len(sets)).min(axis=1)) != sets).any():
         sets = lowest
     return [np.flatnonzero(sets == first) for first in np.unique(sets)]

@@ -46,7 +46,9 @@ def importance_sheet(found: Sequence[Importance], beats_guess: bool, where: str)
     if frame["rise"].hasnans:
         caption += f" Only the {MOST_SETS} inputs that predict best alone were tested."
     if frame["together_with"].any():
-        caption += " Near-duplicates are shuffled together, and share their figures."
+        caption += (
+            " Inputs that are alike, or cancel each other, are shuffled together, and share their figures."
+        )
     else:
         frame = frame.drop(columns="together_with")
     table = Table(

@@ -33,7 +33,7 @@ class SpecialDays:
     kept: Holidays
     """The holidays that the series keeps."""
     effects: Mapping[str, Added]
-    """By each of those that has not been abolished."""
+    """By each of those that has been seen, and not abolished."""
     lift: float = 0
     """What is added to a series with negative values, so that it has shares."""
 
@@ -58,13 +58,13 @@ class SpecialDays:
         kept = {
             name.removesuffix(CUSTOMARY): on
             for name, on in holidays.items()
-            if name in found.added or name == WORKED
+            if name in found.counted or name == WORKED
         }
         kept |= {name: days[on & found.taken] for name, on in marks.items() if is_added(name)}
         effects = {
             name.removesuffix(CUSTOMARY): added._replace(share=np.nan) if lift else added
             for name, added in found.added.items()
-            if holidays[name].max() >= dates[len(line) - 1] and days[marks[name]][0] <= dates[-1]
+            if holidays[name].max() >= dates[len(line) - 1]
         }
         factors, had, doubt = (
             np.where(at < 0, plain, each[at.clip(0)])

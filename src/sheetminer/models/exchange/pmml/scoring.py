@@ -28,7 +28,7 @@ from sheetminer.models.exchange.pmml.outputs import with_outputs
 
 Classes = Sequence[str]
 _DISTANCES_AT_ONCE = 250_000
-_TIED = 1e-12
+_TIED, _BREAKS_A_TIE = 1e-12, 1e-11
 
 
 def scores(model: Element, fields: Fields, classes: Classes) -> Floats:
@@ -148,7 +148,10 @@ def _answer(node: Element, classes: Classes, fields: Fields) -> Floats | float:
     # R's counts leave out a tree's priors, which its confidences hold.
     keys = ("probability", "confidence") if fields.from_r else ("probability",)
     stated = next((key for key in keys if key in counts[0].attrib), "recordCount")
-    return shares(_by_class(counts, stated, classes))
+    found = shares(_by_class(counts, stated, classes))
+    if node.get("score") and (found == found.max()).sum() > 1 and not fields.xlminer:
+        found[place_of(value_of(node, "score"), classes)] += _BREAKS_A_TIE  # The leaf says who wins it.
+    return shares(found)
 
 
 def _regression(model: Element, fields: Fields, classes: Classes) -> Floats:

@@ -12,7 +12,7 @@ from sheetminer.stats.forecasting.holidays.layers import VARIES, Calendar, Layer
 from sheetminer.stats.forecasting.holidays.week import WEEK, Ordinary, filled
 
 _FLOOR, _FLOOR_DAYS = 0.1, 29
-_ROUNDS = 2
+_ROUNDS, _LATELY = 2, 900
 
 
 class Added(NamedTuple):
@@ -31,8 +31,10 @@ class HolidayEffects:
     """What each past day did have, apart from ordinary noise."""
     doubt: Floats
     """The SD of each factor."""
+    counted: list[str]
+    """The holidays that the series keeps."""
     added: Mapping[str, Added]
-    """By each holiday that the series keeps."""
+    """By each of those that has been seen."""
     taken: Mask
     """The added days off that it keeps."""
 
@@ -50,7 +52,7 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         ordinary = Ordinary.of(plain if np.isfinite(plain).sum() >= 2 * WEEK else logs, calendar.weekdays)
         layers = Layers(logs, ordinary, calendar)
         effects = layers.effects
-    usual = np.maximum(np.exp(ordinary.usual) - floor, floor / 100)
+    usual = np.maximum(np.exp(ordinary.usual) - floor, floor / 2)
 
     def factors(logged: Floats) -> Floats:
         return np.maximum(1 + np.expm1(logged) * (1 + floor / usual), 0)
@@ -61,18 +63,22 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
     its_own = np.where(is_odd | layers.is_named, 1, 1 / (1 + noise / ((effects / 2) ** 2 + 1e-12)))
     had = factors(effects + np.nan_to_num(logs - ordinary.usual - effects) * its_own)
 
-    def added(days: Mask) -> Added:
-        for better in (np.isfinite(y), layers.is_working):
-            days = days & better if (days & better).any() else days
-        sightings, day = np.isfinite(y[days]).sum(), float(np.median(usual[days]))
-        variance = (noise + yearly) / sightings if sightings else layers.variance
-        share = float(expected[days].mean() - 1)
-        return Added(share * day, float((slope * np.sqrt(variance))[days].mean()) * day, share)
+    def added(seen: Mask) -> Added:
+        days = np.flatnonzero(seen & layers.is_working if (seen & layers.is_working).any() else seen)
+        # The other holidays bear on it too, and may say more than its own few sightings.
+        pooled = layers.variance + (noise + yearly) / max((is_odd & np.isfinite(y)).sum(), 1)
+        error = slope * np.sqrt(np.minimum((noise + yearly) / len(days), pooled))
+        # On the scale of the series as it has lately been.
+        lately = days[days > days[-1] - _LATELY]
+        share, day = float(expected[lately].mean() - 1), float(np.median(usual[lately]))
+        return Added(share * day, float(error[lately].mean()) * day, share)
 
+    sightings = {name: days & np.isfinite(y) for name, days in layers.counted.items()}
     return HolidayEffects(
         expected,
         had,
         np.sqrt(yearly + layers.variance) * slope,
-        {name: added(days) for name, days in layers.counted.items()},
+        list(layers.counted),
+        {name: added(days) for name, days in sightings.items() if days.any()},
         layers.taken,
     )

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.stats.forecasting.holidays.shrinkage import Belief, group_effects
@@ -19,6 +20,7 @@ VARIES = 0.15
 _UNLIKE = 0.1
 _MONDAY, _FRIDAY, _SATURDAY, _SUNDAY = 0, 4, 5, 6
 _AGES_A_YEAR, _BUSIER, _DEEPEST, _LULL_FADES, _CLEAR = 0.3, 0.05, 0.7, 8, 2
+_STORMY, _STORMY_SDS = 0.99, 2.6
 # Before the past shows better: a holiday's share of the way to a Sunday, and other days' of the holiday.
 _OF_A_SUNDAY, _OF_ITS_HOLIDAY, _ON_A_BRIDGE, _LEAST_TAKEN = 0.7, 0.8, 0.25, 0.25
 
@@ -120,7 +122,11 @@ class Layers:
             np.where(is_legal, 1, _OF_ITS_HOLIDAY * self._is_office)[~is_possible] * shared
         )
         own.add(~is_possible, names, Belief(unlike, 1.5))
-        own.add(is_possible, names, Belief(0.3 * self._noise, _CLEAR, fluke=0.25))
+        # Where storms make some days very odd, it takes more to show that a date is the cause.
+        is_plain = (np.convolve(is_off, np.ones(2 * REACH + 1), "same") == 0) & (self._room.left > 0.5)
+        plain = working.seen[is_plain & (np.bincount(days, minlength=len(is_off)) == 0)]
+        storms = np.nan_to_num(pd.Series(np.abs(plain)).quantile(_STORMY) / _STORMY_SDS) ** 2 - self._noise**2
+        own.add(is_possible, names, Belief(0.3 * self._noise, _CLEAR, 0.25, np.sqrt(max(storms, 0))))
         turns = _turns(names, days)
         own.add(np.isin(names, names[turns > 0]), _both(names, turns), Belief(unlike / 2, 1))
 
