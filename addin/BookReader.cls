@@ -6,6 +6,8 @@ Private Const RECORD_MARKER As String = "@MARKER@"
 Private Const OLD_SHEET_ROWS As Long = 65536
 Private Const OLD_SHEET_COLUMNS As Long = 256
 Private Const SAMPLE_ROWS As Long = 60
+Private Const ROWS_AROUND As Long = 30
+Private Const COLUMNS_BESIDE As Long = 6
 
 ' The Excel table that holds the cell, or else the block of filled cells round it.
 Public Function TableAround(ByVal cell As Range) As Range
@@ -34,6 +36,21 @@ Public Function Trimmed(ByVal block As Range) As Range
         If table.ShowTotals And table.Range.Row + table.Range.Rows.Count = block.Row + height Then height = height - 1
     End If
     Set Trimmed = block.Resize(height, width)
+End Function
+
+' The formulas of a range's first rows and of the cells round them, with its place among those.
+' They can show whether it starts on a header. A wide range shows that by itself.
+Public Function Surroundings(ByVal block As Range) As Variant
+    Dim above As Long, before As Long, wide As Long
+    On Error Resume Next ' A protected sheet may hide its formulas, and a sheet has edges.
+    wide = block.Columns.Count
+    If block.Rows.Count < 2 Or wide > 2 * COLUMNS_BESIDE Then Exit Function
+    above = IIf(block.Row > 1, 1, 0)
+    before = IIf(block.Column > COLUMNS_BESIDE, COLUMNS_BESIDE, block.Column - 1)
+    With block.Cells(1, 1).Offset(-above, -before).Resize(above + Within(block.Rows.Count, ROWS_AROUND), before + wide + COLUMNS_BESIDE)
+        Surroundings = Array(CDbl(above), CDbl(before), CDbl(wide), .Formula)
+    End With
+    Err.Clear
 End Function
 
 Private Function Within(ByVal size As Long, ByVal most As Long) As Long

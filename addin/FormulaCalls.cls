@@ -3,16 +3,18 @@ Option Explicit
 ' What every SM_ function does. `ways` has a letter for each argument: v for its values, m for the
 ' stored model of the report that it points at, and c for the cell itself.
 Public Function Answer(ByVal functionName As String, ByVal ways As String, ByRef given As Variant) As Variant
-    Dim sent() As Variant, reply As Variant, problem As String, n As Long
+    Dim sent() As Variant, around() As Variant, reply As Variant, problem As String, n As Long
     ReDim sent(1 To Len(ways))
+    ReDim around(1 To Len(ways))
     On Error Resume Next
     For n = 1 To Len(ways)
         If Not IsMissing(given(n - 1)) Then sent(n) = Plain(given(n - 1), Mid$(ways, n, 1))
         If Err.Number <> 0 Then problem = Err.Description
         Err.Clear
+        If IsObject(given(n - 1)) And Mid$(ways, n, 1) = "v" Then around(n) = Reader.Surroundings(given(n - 1))
     Next n
     On Error GoTo unreachable
-    reply = Python.Ask("formula", Array(functionName, sent, CallingCell(ways, given), problem))
+    reply = Python.Ask("formula", Array(functionName, sent, CallingCell(ways, given), problem, around))
     Answer = WithErrorValues(reply)
     Exit Function
 unreachable:

@@ -228,7 +228,7 @@ End Function
 
 Private Function RangeFacts(ByVal block As Range, ByVal withValues As Boolean) As Variant
     Dim sheet As Worksheet, values As Variant, record As Variant, around As String, merged As String
-    Dim hidden As String, sums As String, shares As String
+    Dim hidden As String, sums As String, shares As String, beside As Variant
     Set sheet = block.Worksheet
     If withValues Then
         values = Reader.ValuesWithTimes(block)
@@ -236,10 +236,11 @@ Private Function RangeFacts(ByVal block As Range, ByVal withValues As Boolean) A
         hidden = Reader.FilteredRows(block)
         sums = Reader.SummingCells(block)
         shares = Reader.PercentColumns(block)
+        beside = Reader.Surroundings(block)
     End If
     If sheet.Parent.Name <> home.Name Then record = Reader.RecordFor(sheet)
     around = Reader.Trimmed(Reader.TableAround(block.Cells(1, 1))).Address(False, False)
-    RangeFacts = Array(sheet.Parent.Name, sheet.Name, block.Address(False, False), around, Reader.StampOf(sheet), record, hidden, values, merged, sums, shares)
+    RangeFacts = Array(sheet.Parent.Name, sheet.Name, block.Address(False, False), around, Reader.StampOf(sheet), record, hidden, values, merged, sums, shares, beside)
 End Function
 
 ' An answer whose name starts with @ is a sheet's name, or a range.

@@ -671,3 +671,46 @@ def test_a_surveys_numbered_yes_is_the_event(yes, no):
 def test_a_number_with_a_fraction_is_a_cut_and_no_count_of_bins():
     table = call("SM_WOE", down(*AGES), down(0, 1, 0, 0, 1, 0, 1, 1), None, 37.5)
     assert [row[:2] for row in table[1:3]] == [["< 37.5", 4], ["≥ 37.5", 4]]
+
+
+CRASHES = pd.DataFrame(
+    {
+        "county": ["Alameda", *(["Kern", "Butte", "Yolo"] * 33)],
+        "dead": ["dead", "alive", "alive", "alive"] * 25,
+        "": [f"Driver {chr(65 + at % 26)}{chr(97 + at // 26)}" for at in range(100)],
+        "belt": ["yes", "no"] * 50,
+        "road": ["wet", "dry", "dry", "icy"] * 25,
+    }
+)
+
+
+@pytest.mark.parametrize("top", [1, 2])
+@pytest.mark.parametrize("more", [{}, {"speed": np.arange(100.0)}], ids=["labels", "with numbers"])
+def test_the_table_around_a_column_shows_whether_it_starts_on_the_header(open_excel, top, more):
+    excel = open_excel({"Data": CRASHES.assign(**more)})
+    county, dead, driver = (excel.range("Data", f"{one}{top}:{one}101") for one in "ABC")
+    assert excel.formula("SM_GINI", county) == approx(1 - 0.01**2 - 3 * 0.33**2)
+    assert excel.formula("SM_GINI", dead) == approx(1 - 0.25**2 - 0.75**2)
+    assert excel.formula("SM_GINI", driver) == approx(0.99)
+
+
+def test_a_range_in_the_middle_of_a_table_is_data_and_one_under_a_title_is_not(open_excel):
+    rows = [["Crashes", None], ["county", "speed"], *beside(CRASHES["county"][::-1], map(float, range(100)))]
+    excel = open_excel({"Data": [*rows, *rows[2:-1]]})
+    assert excel.formula("SM_GINI", excel.range("Data", "A102:A201")) == approx(1 - 0.01**2 - 3 * 0.33**2)
+    assert excel.formula("SM_GINI", excel.range("Data", "A2:A102")) == approx(1 - 0.01**2 - 3 * 0.33**2)
+
+
+def test_the_ribbon_takes_the_header_of_the_table_around_a_selection(open_excel):
+    table = pd.DataFrame({"dead": CRASHES["dead"], "belt": ["belt", "none"] * 50, "speed": np.arange(100.0)})
+    excel = open_excel({"Data": table})
+    excel.select("Data", "A1:B101")
+    excel.click("shape_summarise", {"by": ["dead"]})
+    rows = excel.app.sheet("Summarise Summary").rows()
+    assert ["dead", 25] in [[cell for cell in row if cell is not None] for row in rows]
+
+
+def test_settings_that_are_typed_beside_a_column_do_not_give_it_a_header(open_excel):
+    notes = ["k", 3.0, 5.0, *[None] * 97]
+    excel = open_excel({"Data": beside(CRASHES["dead"], notes)})
+    assert excel.formula("SM_GINI", excel.range("Data", "A1:A100")) == approx(1 - 0.25**2 - 0.75**2)

@@ -35,6 +35,8 @@ class LiveRange:
     """The same, of the cells whose formula sums their own column."""
     percentages: str | None = None
     """The same, of a cell in each column that is formatted as percentages."""
+    surroundings: Any = None
+    """The cells round its first rows, which are sent with the values."""
 
     @property
     def place(self) -> tuple[str, str, str]:

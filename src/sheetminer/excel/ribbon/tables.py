@@ -18,6 +18,7 @@ from sheetminer.excel.ribbon.book import Book, LiveRange
 from sheetminer.excel.ribbon.source import Source
 from sheetminer.excel.values import grid
 from sheetminer.excel.worksheet.cache import digest
+from sheetminer.excel.worksheet.surroundings import starts_on_a_header
 from sheetminer.io.grid import Grid
 from sheetminer.io.options import READ_OPTIONS, ReadOptions
 from sheetminer.io.read import from_grid, with_roles
@@ -103,6 +104,8 @@ def _parsed(
 ) -> pd.DataFrame:
     top = header_row(table, report)
     if report is None or top is None:
+        if options.header is None and table.address != table.around:
+            options = replace(options, header=starts_on_a_header(table.surroundings))
         return from_grid(placed(table), options, origin)
     if len(report.data_sheets) > 1:
         raise SheetminerError(

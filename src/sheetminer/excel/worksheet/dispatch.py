@@ -30,6 +30,7 @@ from sheetminer.excel.worksheet.declare import (
 from sheetminer.excel.worksheet.new_rows import check_rows, trained_kinds
 from sheetminer.excel.worksheet.ranges import Ranges, read_together
 from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, with_failures
+from sheetminer.excel.worksheet.surroundings import starts_on_a_header
 from sheetminer.registry import FUNCTIONS
 
 _NAME_ERROR = 2029
@@ -54,7 +55,7 @@ def answer(name: str, arguments: Sequence[Any]) -> Explained:
     return Explained(as_rows(found.cells), {name.upper(): found.account})
 
 
-def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool) -> Answer:
+def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Sequence[Any] = ()) -> Answer:
     if name.upper() not in FUNCTIONS:
         why = f"There is no function {name}. {suggestion(name, FUNCTIONS)}"
         return Answer(only(ErrorValue(_NAME_ERROR, why)))
@@ -65,17 +66,25 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool) -> Answer:
         padded = [*arguments, *[None] * len(function.arguments)]
         sent = {one.name: value for one, value in zip(function.arguments, padded, strict=False)}
         keys = {argument: digest(value) for argument, value in sent.items()}
+        shown = _header_shown(function, around)
         with account.opened() as told:
             if any(isinstance(one.kind, NewRows | CellItself) for one in function.arguments):
                 # Its fit is cached, and the rest is quick.
-                found = _evaluate(function, sent, keys, dates_1904)
+                found = _evaluate(function, sent, keys, dates_1904, shown)
             else:
-                key = (function.name, dates_1904, *keys.values())
-                found = _answers.get(key, lambda: _evaluate(function, sent, keys, dates_1904))
+                key = (function.name, dates_1904, shown, *keys.values())
+                found = _answers.get(key, lambda: _evaluate(function, sent, keys, dates_1904, shown))
         return replace(found, account=told)
     except Exception as error:
         why = account.in_own_words(explain(error), function.own_words)
         return Answer(only(ErrorValue(VALUE, why + _TRANSPOSE * _runs_across(function, arguments))))
+
+
+def _header_shown(function: WorksheetFunction, around: Sequence[Any]) -> bool | None:
+    """Whether the ranges start on a header, if the cells around them show that and agree."""
+    pairs = zip(function.arguments, around, strict=False)
+    found = {starts_on_a_header(cells) for one, cells in pairs if isinstance(one.kind, Cells)} - {None}
+    return found.pop() if len(found) == 1 else None
 
 
 def _runs_across(function: WorksheetFunction, arguments: Sequence[Any]) -> bool:
@@ -88,7 +97,11 @@ def _runs_across(function: WorksheetFunction, arguments: Sequence[Any]) -> bool:
 
 
 def _evaluate(
-    function: WorksheetFunction, sent: Mapping[str, Any], keys: Mapping[str, bytes], dates_1904: bool
+    function: WorksheetFunction,
+    sent: Mapping[str, Any],
+    keys: Mapping[str, bytes],
+    dates_1904: bool,
+    shown: bool | None,
 ) -> Answer:
     if broken := _error_argument(function, sent):
         return Answer(only(broken))
@@ -102,8 +115,8 @@ def _evaluate(
     given = [one for one in ranges if one.required or sent[one.name] is not None]
     header, read = values.pop(HEADERS.name, None), Ranges({})
     if given:
-        key = (header, *((one.name, one.kind, keys[one.name]) for one in given))
-        read = _tables.get(key, lambda: read_together(given, sent, header))
+        key = (header, shown, *((one.name, one.kind, keys[one.name]) for one in given))
+        read = _tables.get(key, lambda: read_together(given, sent, header, shown))
     values |= read.tables
     source, skipped, failures = next(iter(given), None), read.skipped, []
     if new:

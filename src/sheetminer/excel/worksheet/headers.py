@@ -120,10 +120,15 @@ class _Column:
         return (sum(times == 1 for times in self.labels.values()) + 1) / (self.labels.total() + 1)
 
 
-def has_header(cells: Sequence[tuple[Any, Array]]) -> bool:
-    """From each column's first cell and the rest. Where they do not settle it, the error asks."""
+def has_header(cells: Sequence[tuple[Any, Array]], shown: bool | None = None) -> bool:
+    """From each column's first cell and the rest, and what the sheet has `shown`. If in doubt, it asks."""
     columns = [_Column(first, rest) for first, rest in cells]
     telling = [one for one in columns if not one.is_a_test]
+    # The sheet is seen without its formulas' values, so those may still disprove it.
+    if shown and not any(isinstance(one.first, float) and not _is_year(one.first) for one in telling):
+        return True
+    if shown is False and not any(one.is_of_another_kind for one in telling):
+        return False
     if years := _years_above_other_numbers(columns):
         if any(one.is_of_another_kind or (not one.is_a_value and one.stands_apart) for one in telling):
             return True

@@ -27,18 +27,25 @@ class _Record:
 _records: OrderedDict[str, _Record] = OrderedDict()
 
 
-def calculate(name: str, arguments: Sequence[Any], caller: Sequence[Any], problem: str) -> Rows:
+def calculate(
+    name: str, arguments: Sequence[Any], caller: Sequence[Any], problem: str, around: Sequence[Any] = ()
+) -> Rows:
     """The answer for VBA. `problem` is why VBA could not read a range.
 
     `caller` holds the cell's address and formula, whether its dates count from 1904, and then how many rows
     it lies below the top of each argument that is a range on its own sheet.
+    `around` has the cells round each argument.
     """
     formula, dates_1904, *below = caller
     if name == "SM_WHY":
         value, origin, row, column = arguments[0] or (None, "", 0, 0)
         # A value that is no cell came from a call in this same formula.
         arguments = [_explained(value, origin or formula, row, column)]
-    found = Answer(only(ErrorValue(VALUE, problem))) if problem else answer_of(name, arguments, dates_1904)
+    found = (
+        Answer(only(ErrorValue(VALUE, problem)))
+        if problem
+        else answer_of(name, arguments, dates_1904, around)
+    )
     cells, failures = for_excel(_levelled(found, below) if below and _stands_alone(formula) else found.cells)
     record = _records.setdefault(formula, _Record())
     # A success erases no failure: it may be the second of two calls in one formula.

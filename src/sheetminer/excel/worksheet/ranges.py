@@ -76,17 +76,31 @@ class Ranges:
     """They came as lists that run across."""
 
 
-def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: bool | None) -> Ranges:
-    """The ranges, read as one table. `stated` is whether the user says that there is a header."""
+def read_together(
+    arguments: Sequence[Option], sent: Mapping[str, Any], stated: bool | None, shown: bool | None
+) -> Ranges:
+    """The ranges, read as one table.
+
+    `stated` is whether the user says that there is a header, and `shown` whether the sheet has it first.
+    """
+    shown = shown if stated is None else None
     if isinstance(arguments[0].kind, WholeTable):
-        return Ranges({arguments[0].name: _whole_table(arguments[0], sent[arguments[0].name], stated)})
+        return Ranges(
+            {
+                arguments[0].name: _whole_table(
+                    arguments[0], sent[arguments[0].name], stated if shown is None else shown
+                )
+            }
+        )
     given = [SplitRange.of(sent[one.name]) for one in arguments]
     whole = _as_columns(arguments, given)
     top, bottom, is_titled = _table_rows(whole, stated)
+    if shown is not None:
+        top, is_titled = 0, False
     parts = [part.between(top, bottom) for part in whole]
     columns = _columns(parts)
     _refuse_empty_columns(arguments, parts)
-    header = has_header(columns) if stated is None else stated
+    header = has_header(columns, shown) if stated is None else stated
     if top and not header and not is_titled:
         # Blank rows at the top are then data, and an answer for each row must stay level with it.
         columns = _columns([part.between(0, bottom) for part in whole])
@@ -94,7 +108,7 @@ def read_together(arguments: Sequence[Option], sent: Mapping[str, Any], stated: 
         raise header_error("The range has a header row and no data.")
     if (
         header
-        and not stated
+        and not (stated or shown)
         and len(columns) == 1
         and is_a_second_header(columns[0][1][0], columns[0][1][1:])
     ):

@@ -1,0 +1,78 @@
+"""Whether a range starts on its table's header, by the cells around it.
+
+A column of labels often cannot show that alone: "dead" may head a column of dead and alive.
+"""
+
+import math
+import re
+from collections import Counter
+from itertools import takewhile
+from typing import Any
+
+from sheetminer.core.arrays import Array
+from sheetminer.excel.values import grid
+from sheetminer.schema.naming import reads_as_a_heading
+
+_NUMBER, _YEAR = re.compile(r"-?[\d.]+(?:E[-+]?\d+)?"), re.compile(r"(?:19|20)\d\d")
+_FEWEST_NUMBERS, _BY_CHANCE = 2, 0.002
+
+
+def starts_on_a_header(sent: Any) -> bool | None:
+    """None where they do not show. `sent` is what Surroundings in BookReader.cls gives.
+
+    That is each cell's formula, in which a number is text too, as reading a value may set off a calculation.
+    """
+    if not sent:
+        return None
+    top, left, width, formulas = sent
+    top, left, right, cells = int(top), int(left), int(left + width), grid(formulas).astype(str)
+    is_filled = (cells[top:] != "").any(axis=0)
+    beside = [
+        at
+        for side in (range(left - 1, -1, -1), range(right, cells.shape[1]))
+        for at in takewhile(is_filled.__getitem__, side)
+    ]
+    own, table = cells[:, left:right], cells[:, [*range(left, right), *beside]]
+    if _is_header(table[top:], cells[top:, beside]):
+        # Under a full row, new labels may be a second header or a group of one.
+        is_second = top and all(table[0]) and not any(map(_is_over_numbers, table[top:].T))
+        return None if is_second or _is_header(table[top + 1 :], cells[top + 1 :, beside]) else True
+    if not (top and all(own[top - 1])) or any(map(_is_over_numbers, table[top:].T)):
+        return None
+    has_numbers = any(_is_number(first) and above for above, first in cells[top - 1 : top + 1, beside].T)
+    is_named = all(map(reads_as_a_heading, own[top - 1])) and not any(map(reads_as_a_heading, own[top]))
+    return False if has_numbers or is_named or _is_header(table[top - 1 :], table[top - 1 :]) else None
+
+
+def _is_header(table: Array, judges: Array) -> bool:
+    """Whether the first row has words above numbers, or the `judges` have labels that never come again."""
+    if len(table) < 2 or not any(table[1]) or any(map(_is_number, table[0])):
+        return False
+    return any(map(_is_over_numbers, table.T)) or math.prod(map(_chance_if_data, judges.T)) < _BY_CHANCE
+
+
+def _is_number(cell: str) -> bool:
+    """A year does not count, as it may be a heading."""
+    return bool(_NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell))
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not (cell.startswith(("=", "#")) or _NUMBER.fullmatch(cell))
+
+
+def _is_over_numbers(column: Array) -> bool:
+    """A few settings that are typed beside a table are no column of it."""
+    below = list(filter(None, column[1:]))
+    return (
+        _is_word(column[0])
+        and len(below) >= max(_FEWEST_NUMBERS, (len(column) - 1) / 2)
+        and all(map(_NUMBER.fullmatch, below))
+    )
+
+
+def _chance_if_data(column: Array) -> float:
+    """That of so new a first label, by the share of the others that occur once. 1 if it is not new."""
+    labels = Counter(filter(_is_word, column[1:]))
+    if not _is_word(column[0]) or column[0] in labels:
+        return 1
+    return (sum(times == 1 for times in labels.values()) + 1) / (labels.total() + 1)
