@@ -786,3 +786,33 @@ def test_holidays_that_agree_are_clear_though_each_was_seen_once_in_a_noisy_seri
     days = pd.date_range("2025-01-10", "2026-01-05")
     sales = np.where(off_in("JP", days), 170, 100) * np.exp(noise(len(days), 0.3))
     assert "days that move Sales most" in " ".join(run(days, sales, holidays="JP")[0].findings)
+
+
+@pytest.mark.parametrize("wild", [0, -25, 1e6])
+def test_one_wild_value_years_ago_leaves_the_holidays_as_they_are(wild):
+    days = pd.date_range("2020-03-01", "2024-12-20")
+    sales = np.where(days.strftime("%m-%d") == "12-25", 0.2, 1) * np.linspace(20, 100, len(days))
+    sales *= 1 + noise(len(days), 0.02)
+    sales[[200, 290]] = wild
+    assert run(days, sales, holidays="US")[1]["2024-12-25"] == pytest.approx(20, abs=5)
+
+
+def test_a_holiday_that_was_open_last_year_and_closed_before_may_be_either():
+    days = pd.date_range("2016-06-01", "2019-12-20")
+    quiet = off_in("DE", days) & (days != "2018-12-26")
+    table = run(days, np.where(quiet, 10, 100) + noise(len(days)), holidays="DE-BE")[0].tables["forecast"]
+    assert table["lower"][5] < 10 and table["upper"][5] > 70 and table["upper"][4] < 30
+
+
+def test_one_day_of_refunds_leaves_sundays_and_holidays_closed():
+    days = pd.date_range("2022-01-03", "2025-12-20")
+    days = days[(days.day_of_week < 6) & (days.strftime("%m-%d") != "12-25")]
+    sales = np.where(days == "2023-03-07", -40, 100 + noise(len(days), 3))
+    assert run(days, sales, holidays="US", horizon=6)[1]["2025-12-25"] == 0
+
+
+@pytest.mark.parametrize("size", [3, 5, 12])
+def test_a_few_days_of_one_value_go_on_as_they_were_though_holidays_are_named(size):
+    assert run(pd.date_range("2025-12-01", periods=size), 5, holidays="US", horizon=1)[1].iloc[
+        0
+    ] == pytest.approx(5)

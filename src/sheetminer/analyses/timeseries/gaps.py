@@ -16,7 +16,12 @@ from sheetminer.stats.series.calendar import Frequency
 from sheetminer.stats.series.coverage import MOST_MISSING
 
 _WEEK, _YEAR, _FEWEST_WEEKS, _SELDOM = 7, 52, 8, 0.15
-_ZIGZAG = 0.35
+_ZIGZAG, _STRAY_NEGATIVES = 0.35, 0.02
+
+
+def is_from_zero_up(values: Floats) -> bool:
+    """Whether zero means none. A day or two of corrections below it do not make a series a balance."""
+    return bool((values < 0).sum() <= _STRAY_NEGATIVES * np.isfinite(values).sum())
 
 
 def closures(empty: Mask, times: Array, freq: Frequency, season: int) -> tuple[Mask, Mask]:
@@ -106,7 +111,7 @@ class Filler:
     def with_closures(self, values: Floats) -> Floats:
         """The values, with zero wherever a gap comes round every year."""
         missing = np.isnan(values)
-        if not missing.any() or np.nanmin(values) < 0 or _moves_as_a_stock(values[~missing]):
+        if not missing.any() or not is_from_zero_up(values) or _moves_as_a_stock(values[~missing]):
             return values
         times = self.freq.times(self.first + np.arange(len(values)))
         closed = missing & np.any(closures(missing | (values == 0), times, self.freq, self.season), axis=0)

@@ -10,7 +10,7 @@ import pandas as pd
 from sheetminer.analyses.timeseries.forecast import calendar
 from sheetminer.analyses.timeseries.forecast.ordinary import Past, ordinary_series
 from sheetminer.analyses.timeseries.forecast.special_days import SpecialDays
-from sheetminer.analyses.timeseries.gaps import closures
+from sheetminer.analyses.timeseries.gaps import closures, is_from_zero_up
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Floats, Mask
 from sheetminer.core.errors import SheetminerError
@@ -155,7 +155,7 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
 def _closed(line: Timeline, request: Request) -> tuple[Mask, Mask]:
     """The periods that are closed by their place in the season, and those that are closed by their date."""
     y = line.values[request.value].to_numpy()
-    possible = bool(y.min() >= 0)
+    possible = is_from_zero_up(y)
     seasonal, dated = closures((y == 0) & possible, line.times(request.horizon), line.freq, line.season)
     if possible and not request.is_level:
         dated |= calendar.closed_holidays(request.holidays, line, request.horizon, (y == 0) | line.absent)

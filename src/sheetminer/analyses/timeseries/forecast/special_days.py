@@ -13,6 +13,7 @@ from sheetminer.analyses.timeseries.forecast.calendar import (
     Holidays,
     is_added,
 )
+from sheetminer.analyses.timeseries.gaps import is_from_zero_up
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Floats, Mask
 from sheetminer.stats.forecasting.forecast import Forecast
@@ -35,7 +36,7 @@ class SpecialDays:
     effects: Mapping[str, Added]
     """By each of those that has been seen, and not abolished."""
     lift: float = 0
-    """What is added to a series with negative values, so that it has shares."""
+    """What is added to a series that is often negative, so that it has shares."""
 
     @classmethod
     def none(cls, periods: int) -> "SpecialDays":
@@ -51,8 +52,14 @@ class SpecialDays:
         # The last day of the forecast may be the eve of a holiday that lies beyond it.
         days = np.arange(first, dates[-1] + np.timedelta64(REACH + 1, "D"))
         at = (dates - first).astype(int)
-        lift = float(np.nanmax(y) - 2 * np.nanmin(y)) if np.nanmin(y) < 0 else 0.0
-        daily = pd.Series(y + lift).groupby(at[: len(y)]).mean().reindex(range(len(days))).to_numpy()
+        lift = 0.0 if is_from_zero_up(y) else float(np.nanmax(y) - 2 * np.nanmin(y))
+        daily = (
+            pd.Series((y + lift).clip(min=0))
+            .groupby(at[: len(y)])
+            .mean()
+            .reindex(range(len(days)))
+            .to_numpy()
+        )
         marks = {name: np.isin(days, on) for name, on in holidays.items()}
         found = holiday_effects(daily, _calendar(marks, pd.DatetimeIndex(days)))
         kept = {

@@ -9,10 +9,10 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats, Mask
 from sheetminer.stats.forecasting.holidays.layers import VARIES, Calendar, Layers
-from sheetminer.stats.forecasting.holidays.week import WEEK, Ordinary, filled
+from sheetminer.stats.forecasting.holidays.week import WEEK, Ordinary, filled, within
 
-_FLOOR, _FLOOR_DAYS = 0.1, 29
-_ROUNDS, _LATELY = 2, 900
+_FLOOR, _FLOOR_DAYS, _BUSY = 0.1, 29, 0.6
+_ROUNDS, _LATELY, _LATEST = 2, 900, 4
 
 
 class Added(NamedTuple):
@@ -42,11 +42,11 @@ class HolidayEffects:
 def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
     """`y` is from zero up, and NaN on coming days and on any other with no value."""
     # A little is added, so that a day of nothing has a log.
-    means = pd.Series(y).rolling(_FLOOR_DAYS, 1, center=True).mean()
-    floor = _FLOOR * filled(means.where(means > 1e-9 * means.max()))
+    busy = pd.Series(y).rolling(_FLOOR_DAYS, 1, center=True).quantile(_BUSY)
+    floor = _FLOOR * filled(busy.where(busy > 0))
     logs, is_odd = np.log(y + floor), calendar.is_legal | calendar.added | calendar.worked
     # At first nothing near a holiday is taken for ordinary, or a lull would pass for the level.
-    effects = np.where(np.convolve(is_odd, np.ones(WEEK), "same") > 0, np.nan, 0)
+    effects = np.where(within(is_odd, WEEK // 2), np.nan, 0)
     for _ in range(_ROUNDS):
         plain = np.where(is_odd, np.nan, logs - effects)
         ordinary = Ordinary.of(plain if np.isfinite(plain).sum() >= 2 * WEEK else logs, calendar.weekdays)
@@ -74,10 +74,15 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         return Added(share * day, float(error[lately].mean()) * day, share)
 
     sightings = {name: days & np.isfinite(y) for name, days in layers.counted.items()}
+    # One that was closed in some years and open in others may be either.
+    variance, misses = yearly + layers.variance, (logs - ordinary.usual - effects) ** 2 - noise
+    for name, days in layers.counted.items():
+        if len(latest := misses[sightings[name]][-_LATEST:]):
+            variance[days] = np.maximum(variance[days], latest.mean())
     return HolidayEffects(
         expected,
         had,
-        np.sqrt(yearly + layers.variance) * slope,
+        (factors(effects + np.sqrt(variance)) - expected),
         list(layers.counted),
         {name: added(days) for name, days in sightings.items() if days.any()},
         layers.taken,

@@ -11,7 +11,7 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.stats.forecasting.holidays.shrinkage import Belief, group_effects
-from sheetminer.stats.forecasting.holidays.week import WEEK, Ordinary, Room
+from sheetminer.stats.forecasting.holidays.week import WEEK, Ordinary, Room, within
 
 REACH = 6
 """The days on each side of a holiday that it may move."""
@@ -123,7 +123,7 @@ class Layers:
         )
         own.add(~is_possible, names, Belief(unlike, 1.5))
         # Where storms make some days very odd, it takes more to show that a date is the cause.
-        is_plain = (np.convolve(is_off, np.ones(2 * REACH + 1), "same") == 0) & (self._room.left > 0.5)
+        is_plain = ~within(is_off, REACH) & (self._room.left > 0.5)
         plain = working.seen[is_plain & (np.bincount(days, minlength=len(is_off)) == 0)]
         storms = np.nan_to_num(pd.Series(np.abs(plain)).quantile(_STORMY) / _STORMY_SDS) ** 2 - self._noise**2
         own.add(is_possible, names, Belief(0.3 * self._noise, _CLEAR, 0.25, np.sqrt(max(storms, 0))))

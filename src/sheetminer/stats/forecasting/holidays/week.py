@@ -46,6 +46,11 @@ class Ordinary:
         )
 
 
+def within(marks: Mask, reach: int) -> Mask:
+    """The days that lie no further than that from a marked one."""
+    return pd.Series(marks).rolling(2 * reach + 1, 1, center=True).max().to_numpy(bool)
+
+
 def filled(values: pd.Series) -> Floats:
     """With straight lines across the gaps, and level at the ends."""
     return values.interpolate(limit_direction="both").fillna(1).to_numpy()
