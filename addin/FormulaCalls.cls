@@ -70,7 +70,8 @@ Private Function InSameArray(ByVal other As Range, ByVal cell As Range) As Boole
     Err.Clear
 End Function
 
-' The cell's key, its date system, and how far it lies below the top of each range on its own sheet.
+' The cell's key, its date system, and how far it lies below the top of each range on its own sheet,
+' or to the right of the start of a single row.
 Private Function CallingCell(ByVal ways As String, ByRef given As Variant) As Variant
     Dim cell As Range, facts() As Variant, n As Long
     ReDim facts(0 To Len(ways) + 1)
@@ -82,7 +83,9 @@ Private Function CallingCell(ByVal ways As String, ByRef given As Variant) As Va
         facts(1) = cell.Worksheet.Parent.Date1904
         For n = 0 To Len(ways) - 1
             If IsObject(given(n)) Then
-                If given(n).Worksheet.Name = cell.Worksheet.Name Then facts(n + 2) = CDbl(cell.Row - given(n).Row)
+                If given(n).Worksheet.Name = cell.Worksheet.Name Then
+                    facts(n + 2) = CDbl(IIf(given(n).Rows.Count = 1, cell.Column - given(n).Column, cell.Row - given(n).Row))
+                End If
             End If
         Next n
     End If

@@ -136,3 +136,9 @@ def test_the_labels_of_a_column_that_was_found_are_listed():
     rows = pd.DataFrame({"Tenure": np.arange(40.0) % 9 + 1, "Churned": ["Yes", "No"] * 20})
     event = fields_of("survival", rows)["event"]
     assert (event.value, {*event.items.values()}) == ("Yes", {None, "Yes", "No"})
+
+
+def test_a_label_is_kept_though_its_column_was_found_and_not_named():
+    table = pd.DataFrame({"Tenure": np.arange(60.0) % 17 + 1, "Churned": ["yes", "no", "no"] * 20})
+    fields = fields_of("survival", table, event="no")
+    assert fields["target"].value == "Churned" and not fields["event"].is_prefilled

@@ -714,3 +714,33 @@ def test_settings_that_are_typed_beside_a_column_do_not_give_it_a_header(open_ex
     notes = ["k", 3.0, 5.0, *[None] * 97]
     excel = open_excel({"Data": beside(CRASHES["dead"], notes)})
     assert excel.formula("SM_GINI", excel.range("Data", "A1:A100")) == approx(1 - 0.25**2 - 0.75**2)
+
+
+DATES = [dt.datetime(2024, 1, 1) + dt.timedelta(days) for days in range(60)]
+
+
+def test_dates_are_as_far_apart_as_their_days_and_are_called_dates():
+    assert call("SM_KNN_DISTANCE", [[DATES[0]]], down(*DATES)) == down(*map(float, range(60)))
+    assert [row[0] for row in call("SM_KNN_NEIGHBORS", [[DATES[14]]], down(*DATES), 3)] == [15, 14, 16]
+    assert "it holds dates" in explained("SM_CORREL", beside(DATES, map(float, range(60))))
+    y = down(*[1.5, 2.25, 4.5] * 20)
+    assert "used by its parts" in explained("SM_KNN_PREDICT", [[DATES[0]]], down(*DATES), y, 3)
+
+
+def test_a_column_whose_levels_are_all_too_rare_has_no_information_value_of_zero():
+    states = [f"S{at // 7}" for at in range(336)]
+    ((_, found),) = call("SM_IV", down(*states), down(*(float(at // 7 % 2) for at in range(336))))
+    assert found == NA and "too few rows" in found.why
+
+
+def test_a_spill_along_a_row_starts_with_a_heading_below_its_header():
+    row = ["Sales", 1.0, 2.0, 3.0, 2.0, 1.0, 2.0, 3.0, 100.0, 2.0]
+    (found,) = calculate("SM_OUTLIER", [[row], "iqr"], ["$A$2=SM_OUTLIER(A1:J1)", False, 0.0], "")
+    assert len(found) == len(row) and found.index(True) == row.index(100)
+
+
+@pytest.mark.parametrize("levels", [["yes", "no", "NA"], ["low", "high", "n/a"], ["EU", "US", "NA"]])
+def test_a_new_value_is_read_as_the_same_cell_of_x_is(levels):
+    x, y = down("Kind", *levels * 40), down("y", *([1.0, 0.0, 0.0, 0.0, 1.0] * 24))
+    found = call("SM_WOE_VALUE", x, x, y)
+    assert len(found) == 120 and all(type(row[0]) is float for row in found)

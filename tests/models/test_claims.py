@@ -187,3 +187,11 @@ def test_two_inputs_that_cancel_each_other_are_not_the_strongest():
     table["y"] = table["Answered"] - table["Enrolled"] + 0.8 * table["Looks"] + random.normal(size=2_000)
     found = sm.linear(table, target="y").tables["importance"].set_index("column")
     assert found["importance"]["Looks"] == pytest.approx(0.8**2 / (0.8**2 + 0.45**2), abs=0.08)
+
+
+def test_a_plain_line_beats_guessing_in_a_dozen_stores():
+    random = np.random.default_rng(0)
+    price = np.repeat(np.linspace(4, 9, 12), 3) + random.normal(0, 0.1, 36)
+    table = pd.DataFrame({"Store": np.arange(36) // 3 + 1, "Price": price})
+    table["Sales"] = 300 - 20 * price + random.normal(0, 3, 36)
+    assert figure(sm.linear(table, target="Sales"), "beats_guess")

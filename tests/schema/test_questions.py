@@ -286,7 +286,7 @@ def test_a_number_of_unknown_meaning_is_ranked_by_its_mean_too_and_a_group_of_bl
     )
     assert result.tables["rows"]["Qz sum"].tolist() == [10, 7, 0]
     assert "highest (10) for Group = A. It is lowest (7)" in result.findings[0]
-    assert "mean of Qz is highest (7) for Group = B" in result.findings[1]
+    assert "mean of Qz is highest (7) for Group = B" in result.findings[0]
 
 
 def test_an_amount_that_was_read_as_text_is_not_counted_in_place_of_its_sum(tmp_path):
@@ -417,7 +417,7 @@ def test_a_rate_in_a_name_is_told_from_the_name_of_a_rate(name, heading):
 def test_an_amount_with_an_unknown_word_in_its_name_has_its_mean_beside_its_sum():
     rows = pd.DataFrame({"Site": ["A", "A", "A", "B"], "Sales quux": [10, 20, 30, 40]})
     assert (
-        "mean of Sales quux is highest (40)" in sm.summarise(rows, by="Site", values="Sales quux").findings[1]
+        "mean of Sales quux is highest (40)" in sm.summarise(rows, by="Site", values="Sales quux").findings[0]
     )
 
 

@@ -265,8 +265,8 @@ def test_a_sum_of_pay_or_of_any_unknown_number_comes_with_the_means():
     staff = pd.DataFrame({"Grade": ["Clerk"] * 9 + ["Chief"], "Salary": [30.5] * 9 + [90.5], "Vida": 60.5})
     found = sm.summarise(staff, by="Grade", values=["Salary", "Vida"])
     assert found.tables["rows"]["Salary sum"].tolist() == [90.5, 274.5]
-    assert "mean of Salary is highest (90.5) for Grade = Chief" in found.findings[1]
-    assert '"Salary" and "Vida"' in found.findings[1]
+    assert "mean of Salary is highest (90.5) for Grade = Chief" in found.findings[0]
+    assert '"Salary" and "Vida"' in found.findings[0]
 
 
 def test_a_column_of_refunds_is_named_even_where_the_amount_was_given():
@@ -302,3 +302,27 @@ def test_the_first_sheet_has_the_mean_of_what_may_not_add_up():
     staff = pd.DataFrame({"Size": ["Large", "Small", "Small"], "Salary": [90.5, 30.5, 20.5]})
     shown = sm.summarise(staff, by="Size", values="Salary").summary[-1].frame
     assert shown.to_numpy().tolist() == [["Small", 51, 25.5], ["Large", 90.5, 90.5]]
+
+
+def test_a_chart_and_a_total_of_forecasts_give_the_mean_of_a_number_of_unknown_meaning_too():
+    days = pd.DataFrame({"Kind": ["Weekday"] * 5 + ["Weekend"] * 2, "Qz": [60.5] * 5 + [70.5] * 2})
+    assert (
+        "(Mean Qz) is 70.5, where Kind = Weekend"
+        in sm.chart(days, kind="bar", inputs="Kind", value="Qz").findings[0]
+    )
+    years = pd.DataFrame({"Year": [*range(2000, 2012)] * 2, "Land": np.repeat(["A", "B"], 12)})
+    found = sm.forecast(years.assign(Qz=np.repeat([2.5, 4.5], 12)), value="Qz", by="Land")
+    assert "their average, 3.5," in found.findings[0]
+
+
+@pytest.mark.parametrize("name", ["population", "población", "hightemp", "arr_delay"])
+def test_what_does_not_add_up_over_the_years_is_averaged(name):
+    table = pd.DataFrame({"Year": [2000, 2001, 2002] * 2, "Land": [*"AAABBB"], name: [10, 20, 60, 5, 5, 8]})
+    assert sm.summarise(table, by="Land", values=name).tables["rows"][f"{name} mean"].tolist() == [30, 6]
+
+
+def test_a_year_before_its_month_is_a_date(tmp_path):
+    (file := tmp_path / "t.csv").write_text("Month,Sales\n2002 Jan,1\n2002 Feb,2\n2003 Jan,4\n")
+    assert sm.summarise(file, by="Month", values="Sales", period="year").tables["rows"][
+        "Sales sum"
+    ].tolist() == [3, 4]

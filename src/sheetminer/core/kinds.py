@@ -58,6 +58,8 @@ def numbers(column: pd.Series) -> Floats:
     present = column.dropna()
     if present.empty:
         return np.full(len(column), np.nan)
+    if kind_of(column) is ColumnKind.DATE:
+        raise SheetminerError(f'"{column.name}" must hold numbers, but it holds dates.', column=column.name)
     words = present[pd.to_numeric(present, errors="coerce").isna()]
     if words.empty:
         raise SheetminerError(

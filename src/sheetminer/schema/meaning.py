@@ -60,6 +60,11 @@ class Meaning:
         return self.kind in (ColumnKind.NUMBER, ColumnKind.FLAG) and not self.is_code
 
     @property
+    def may_not_add_up(self) -> bool:
+        """Whether it is added up only as a pivot table would, so that its mean is given too."""
+        return self.role is Role.NUMBER or (self.role is Role.AMOUNT and self.in_doubt)
+
+    @property
     def adds_up(self) -> bool | None:
         """True for sales and counts, False for prices and rates, and None if it is unclear."""
         if self.role is Role.LEVEL and not self.in_doubt:

@@ -46,7 +46,11 @@ def prefilled(fields: Sequence[Field], tool: Tool, data: Dataset, given: Mapping
         with suppress(SheetminerError):  # Run will say what is wrong with it.
             value = option.parse(given.get(option.name), list(data.frame))
             values[option.name] = open_value(option.kind, value, []) if option.required else value
-    fields = [_with_labels(one, data, values) for one in fields]
+    labelled = {one.name: one.kind.of for one in tool.options if isinstance(one.kind, ClassName)}
+    # A label may be of a column that the run finds for itself, and that must be known to judge it.
+    is_loose = any(values.get(name) and not any(map(values.get, of)) for name, of in labelled.items())
+    own = _preview(tool, data, values | dict.fromkeys(labelled)).values if is_loose else {}
+    fields = [_with_labels(one, data, _or_else(values, own)) for one in fields]
     # A label of the column that was chosen before is no answer for this one.
     stale = {
         name: None
@@ -57,8 +61,7 @@ def prefilled(fields: Sequence[Field], tool: Tool, data: Dataset, given: Mapping
     given, values = {**given, **stale}, values | stale
     preview = _preview(tool, data, values)
     # A column that the run would find for itself has labels too.
-    found = {name: value for name, value in preview.values.items() if values.get(name) is None}
-    fields = [_with_labels(one, data, values | found) for one in fields]
+    fields = [_with_labels(one, data, _or_else(values, preview.values)) for one in fields]
     reasons = _reasons(preview, tool, data, values)
 
     def filled(one: Field) -> Field:
@@ -80,6 +83,10 @@ def prefilled(fields: Sequence[Field], tool: Tool, data: Dataset, given: Mapping
         return replace(one, value=used if is_shown else None, is_prefilled=True)
 
     return list(map(filled, fields))
+
+
+def _or_else(values: Mapping[str, Any], found: Mapping[str, Any]) -> dict[str, Any]:
+    return {**values, **{name: value for name, value in found.items() if values.get(name) is None}}
 
 
 def receipt(field: Field, fault: SheetminerError | None) -> str:

@@ -18,7 +18,6 @@ from sheetminer.data.dataset import Dataset
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.report.formats import fitting_format
-from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import names_a_measure
 from sheetminer.stats.series.calendar import CALENDAR, PERIOD_CODES
 from sheetminer.stats.series.coverage import incomplete_ends
@@ -112,7 +111,9 @@ def summarise(
     # A group of blanks has a sum of 0, which does not make it the lowest.
     ranked = long.iloc[:, 0].where(grouped[name].count() > 0) if function == "sum" else long.iloc[:, 0]
     findings = [_highest(ranked, name, function, list(keys), period)]
-    summed = [one for one, how in wanted.values() if one and how == "sum" and _may_not_add_up(data, one)]
+    summed = [
+        one for one, how in wanted.values() if one and how == "sum" and data.meaning(one).may_not_add_up
+    ]
     shown = made.frame.iloc[:, : len(by) + _MOST_SERIES]
     if summed and keys and not functions and len(long) < len(data):
         means = pd.DataFrame({f"{one} mean": _figures(data, grouped, one, "mean") for one in summed})
@@ -120,8 +121,8 @@ def summarise(
         if not across:  # Only on the first sheet, as a later step would take it for one more input.
             for title, column in _in_order(means, orders).iloc[:, :_MOST_SERIES].items():
                 shown = shown.assign(**{names.unused(title, shown): column.to_numpy()})
-        findings.append(
-            f"{mean} The summarised data has the sum of {quoted(summed)}. For what does not add up, as "
+        findings[0] += (
+            f" {mean} The summarised data has the sum of {quoted(summed)}. For what does not add up, as "
             "a mark or a price does not, set `functions` to mean."
         )
     findings += [
@@ -138,11 +139,6 @@ def summarise(
     return Result(
         findings, summary, [data_sheet(made, "Summarised data", formats=formats)], main="rows", data="rows"
     )
-
-
-def _may_not_add_up(data: Dataset, name: str) -> bool:
-    meaning = data.meaning(name)
-    return meaning.role is Role.NUMBER or (meaning.role is Role.AMOUNT and meaning.in_doubt)
 
 
 def _periods(data: Dataset, name: str, period: str) -> pd.Series:

@@ -32,9 +32,11 @@ class Bins(PerColumn):
         ):  # No count is so.
             try:
                 return _BIN_COUNT.parse(text.strip(" ,"), columns)
-            except SheetminerError as error:
+            except SheetminerError:
                 raise SheetminerError(
-                    f"{error} For a single cut, name its column, as in Age=30.", option="bins"
+                    f"A number of bins in `bins` is at least 2 and at most {MOST_BINS}. For a single cut, "
+                    "name its column, as in Age=30.",
+                    option="bins",
                 ) from None
         parse_cuts(text)
         return text

@@ -68,7 +68,7 @@ def categories_of(data: Dataset, x: pd.DataFrame) -> list[str]:
     tell(
         f"Categories: {quoted(categories, most=20)}."
         if categories
-        else "No column of `x` was taken as categories."
+        else "No column of `x` holds labels or codes."
     )
     return categories
 

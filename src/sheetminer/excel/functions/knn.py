@@ -28,7 +28,7 @@ from sheetminer.models.learners.knn import Knn
 from sheetminer.models.model import Model
 from sheetminer.models.options import Count
 from sheetminer.models.target import TASKS
-from sheetminer.preprocessing.encoding import CategoryInput, Encoded, NumberInput, fit_inputs
+from sheetminer.preprocessing.encoding import CategoryInput, Encoded, NumberInput, TrendInput, fit_inputs
 from sheetminer.preprocessing.levels import level_codes
 from sheetminer.preprocessing.missing_codes import without_codes
 from sheetminer.stats.points.neighbours import TIE_TOLERANCE
@@ -55,7 +55,7 @@ def sm_knn_distance(
     """The distance from a point to each row.
 
     By default it is plain Euclidean distance, equal to SQRT(SUMXMY2(point, row)). A differing category,
-    or TRUE against FALSE, adds 2 to the squared distance.
+    or TRUE against FALSE, adds 2 to the squared distance. A date counts in days.
     """
     if scale and len(_candidates(x)) < 2 and any(isinstance(one, NumberInput) for one in _encoded(x).inputs):
         raise SheetminerError(
@@ -136,7 +136,9 @@ def _encoded(x: pd.DataFrame) -> Encoded:
     """With NaN right across each row that has a blank. Those rows set no scale, as in `_fit`."""
     whole = x.notna().all(axis=1).to_numpy()
     inputs = fit_inputs(x[whole] if whole.any() else x, categories_of(as_dataset(x), x))
-    found = Encoded.of(inputs, x)
+    # A date is its number of days, as it is to SUMXMY2.
+    dates = {name: TrendInput.fit(x[name]) for name in x if kind_of(x[name]) is ColumnKind.DATE}
+    found = Encoded.of(list({one.column: dates.get(one.column, one) for one in inputs}.values()), x)
     found.values[~whole] = np.nan
     return found
 

@@ -1,5 +1,6 @@
 """Worksheet functions that fit a model to all their rows, by the path that reports take, or use one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -24,7 +25,7 @@ from sheetminer.models.learners.naive_bayes import BayesTables, Counts, Measured
 from sheetminer.models.model import Model
 from sheetminer.models.options import ModelOptions
 from sheetminer.models.target import Target, choose_task
-from sheetminer.preprocessing.encoding import Encoded, NumberInput, fit_inputs
+from sheetminer.preprocessing.encoding import Encoded, Input, NumberInput, fit_inputs
 from sheetminer.preprocessing.missing_codes import without_codes
 from sheetminer.preprocessing.step import prepared, unpack_steps
 
@@ -59,8 +60,14 @@ def fit_all_rows(
     left = len(x) - len(problem.training.y)
     left_out = f", and {left:,} that it could not use, as for a blank, were left out" if left else ""
     tell(f"The model was fitted on {count(len(problem.training.y), 'row')}{left_out}.")
+    _tell_of_dates(problem.training.x.inputs)
     fit = learner.fit(replace(problem.training, quick=True))
     return as_model(problem, learner, fit), fit, problem.training
+
+
+def _tell_of_dates(inputs: Sequence[Input]) -> None:
+    if parts := [one.name for one in inputs if one.name != one.column]:
+        tell(f"A date was used by its parts, as the button uses it: {quoted(parts, most=8)}.")
 
 
 def encoded(model: Model, new: pd.DataFrame) -> tuple[Encoded, list[ErrorValue | None]]:
@@ -135,6 +142,7 @@ def _fit_naive_bayes(
     if partial := int(known.isna().any(axis=1).sum()):
         tell(f"Of those, {partial:,} have a blank or an error, and count for their other columns.")
     inputs = fit_inputs(known, data.categories(known), measure=False)
+    _tell_of_dates(inputs)
     fit = learner.fit(Training(Encoded.of(inputs, known), target.encode(outcome), target, SEED))
     assert isinstance(fit.predictor, BayesTables)
     factors = zip(inputs, fit.predictor.factors, strict=True)

@@ -14,7 +14,7 @@ from sheetminer.core.kinds import ColumnKind, kind_of
 from sheetminer.core.options import Event, Flag
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.data import as_inputs, events, never_met, with_outcome
-from sheetminer.excel.values import ErrorValue
+from sheetminer.excel.values import NA, ErrorValue
 from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.cache import cached
 from sheetminer.excel.worksheet.declare import (
@@ -91,9 +91,7 @@ def sm_woe_value(
     A level or a blank that x does not have gives #N/A.
     """
     fitted, values = _bins_of_one(x, y, event, bins), new.iloc[:, 0]
-    if fitted.pooled:
-        tell(f"{fitted.pooled:,} rare levels share one bin, and so one WoE. SM_WOE shows the bins.")
-    failures: list[ErrorValue | None] = [None] * len(values)
+    failures: list[ErrorValue | None] = [_too_thin(str(x.name), fitted)] * len(values)
     for row in np.flatnonzero(fitted.index(values) < 0).tolist():
         failures[row] = never_met(str(x.name), values.iloc[row])
     return PerRow(fitted.code(values), [f"{x.name} WoE"], failures=failures)
@@ -101,8 +99,21 @@ def sm_woe_value(
 
 @worksheet_function(Example("bank", x=cells("Age", "Income", "Education"), y=_Y))
 def sm_iv(x: X, y: Y, event: Event = None, bins: BinsText = None) -> list[tuple[str, Any]]:
-    """The name and the information value of each column."""
-    return [(name, fitted.iv) for name, fitted in _fit(x, y, event, bins).items()]
+    """The name and the information value of each column.
+
+    It is #N/A for a column whose every level is too rare to judge.
+    """
+    return [(name, _too_thin(name, one) or one.iv) for name, one in _fit(x, y, event, bins).items()]
+
+
+def _too_thin(name: str, fitted: WoeBins) -> ErrorValue | None:
+    """With all of its levels in one bin a column would seem to say nothing, whatever it does say."""
+    if not fitted.pooled or fitted.pooled < len(fitted.levels):
+        return None
+    return ErrorValue(
+        NA,
+        f'Each of the {fitted.pooled:,} levels of "{name}" has too few rows for a WoE. Group them in `bins`.',
+    )
 
 
 def _bins_of_one(
@@ -132,4 +143,8 @@ def _fit(
                 option="bins",
             )
         tell(f"A column has at most {most} bins. For one cut, write `bins` in braces.")
-    return binning.fit(frame, events(y, event)[0] == 1, categories)
+    found = binning.fit(frame, events(y, event)[0] == 1, categories)
+    for name, one in found.items():
+        if one.pooled > 1:
+            tell(f'{one.pooled:,} rare levels of "{name}" share one bin, and so one WoE.')
+    return found

@@ -27,7 +27,7 @@ from sheetminer.excel.worksheet.declare import (
     PerRow,
     WorksheetFunction,
 )
-from sheetminer.excel.worksheet.new_rows import check_rows, trained_kinds
+from sheetminer.excel.worksheet.new_rows import check_rows, trained_kinds, without_missing_marks
 from sheetminer.excel.worksheet.ranges import Ranges, read_together
 from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, with_failures
 from sheetminer.excel.worksheet.surroundings import starts_on_a_header
@@ -48,6 +48,8 @@ class Answer:
     """The rows of that range that lie above the answer's first."""
     headings: Sequence[str] = ()
     """Those that it lacks."""
+    across: bool = False
+    """Its range is one row, and so is it."""
 
 
 def answer(name: str, arguments: Sequence[Any]) -> Explained:
@@ -124,6 +126,8 @@ def _evaluate(
         kinds = _kinds(values[given[0].name]) if given else trained_kinds(values["model"], new.name, cells)
         checked = check_rows(new.name, cells, kinds, {} if given else values["model"].readings)
         values[new.name], is_point = checked.valid, getattr(new.kind, "single", False)
+        if given:
+            values[new.name] = without_missing_marks(checked.valid, _labels(values[given[0].name]))
         if is_point and len(checked.failures) > 1:
             raise SheetminerError(
                 f"`{new.name}` must be one row, and it has {len(checked.failures):,}.", option=new.name
@@ -140,12 +144,23 @@ def _evaluate(
     cells, place = with_failures(cells, failures, among=True), function.arguments.index(source)
     if found.is_headed:
         return Answer(np.vstack([np.array([found.headings], object), cells]), (), place, skipped - 1)
-    return Answer(cells.T) if read.across else Answer(cells, (), place, skipped, found.headings)
+    return Answer(cells.T if read.across else cells, (), place, skipped, found.headings, read.across)
 
 
 @cached
 def _kinds(table: pd.DataFrame | pd.Series) -> dict[str, ColumnKind]:
     return {name: kind_of(column) for name, column in pd.DataFrame(table).items()}
+
+
+@cached
+def _labels(table: pd.DataFrame | pd.Series) -> dict[str, set[str]]:
+    """Those of each column of text that also has blanks."""
+    frame = pd.DataFrame(table)
+    return {
+        name: set(frame[name].dropna())
+        for name, kind in _kinds(table).items()
+        if kind is ColumnKind.TEXT and frame[name].hasnans
+    }
 
 
 def _first_cell(sent: Any) -> Any:

@@ -1,7 +1,7 @@
 """Reads the rows to score with the kinds of the training columns. A bad cell spoils only its row."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from sheetminer.core.words import count
 from sheetminer.engine.as_trained import conformed_cells
 from sheetminer.excel.values import VALUE, ErrorValue, is_blank
 from sheetminer.excel.worksheet.margins import MOST_ROWS, title_rows
+from sheetminer.io.cells.sorting import MISSING_MARKS
 from sheetminer.io.layout.preview import kind_of_cell
 
 if TYPE_CHECKING:
@@ -70,6 +71,15 @@ def check_rows(
     return CheckedRows(
         frame if sound_rows.all() else frame[sound_rows].reset_index(drop=True), failures, skipped
     )
+
+
+def without_missing_marks(rows: pd.DataFrame, labels: Mapping[str, Collection[str]]) -> pd.DataFrame:
+    """A mark such as NA is a blank, as it was in `x`, unless it is one of that column's `labels`."""
+    for name, known in labels.items():
+        others = [one for one in rows[name].dropna().unique() if one not in known]
+        if marks := [one for one in others if one.casefold() in MISSING_MARKS]:
+            rows = rows.assign(**{name: rows[name].mask(rows[name].isin(marks))})
+    return rows
 
 
 def _distinct(column: Array) -> tuple[Ints, list[Any]]:

@@ -60,9 +60,11 @@ def _levelled(found: Answer, below: Sequence[float | None]) -> Array:
     """The answer, which starts with a heading if the formula is level with the header or above it."""
     if found.source is None or (down := below[found.source]) is None or not 0 <= down < found.skipped:
         return found.cells
-    above = np.full((found.skipped - int(down), found.cells.shape[1]), "", object)
+    cells = found.cells.T if found.across else found.cells
+    above = np.full((found.skipped - int(down), cells.shape[1]), "", object)
     above[-1, : len(found.headings)] = found.headings
-    return np.vstack([above, found.cells])
+    whole = np.vstack([above, cells])
+    return whole.T if found.across else whole
 
 
 def _stands_alone(formula: str) -> bool:

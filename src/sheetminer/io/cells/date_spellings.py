@@ -30,6 +30,7 @@ _DAYS = (
     rf"{_LONG_YEAR}{_GAP}{_NAME}{_GAP}{_DAY}",
     rf"{_NAME}(?:-| ?'){_YEAR}",
     rf"{_NAME}{_GAP}{_LONG_YEAR}",
+    rf"{_LONG_YEAR}{_GAP}{_NAME}",
 )
 # These are as often labels or plain numbers, so they are dates only where dates are asked for.
 _PERIODS = (
@@ -39,7 +40,6 @@ _PERIODS = (
     rf"{_LONG_YEAR}(?:[-/m](?P<month>\d\d?))?",
     rf"{_LONG_YEAR}(?P<month>\d\d)(?P<day>\d\d)?",
     rf"(?P<month>\d\d?)[-/]{_LONG_YEAR}",
-    rf"{_LONG_YEAR}{_GAP}{_NAME}",
     rf"{_LONG_YEAR}[-/ ]?{_WEEK}(?:-(?P<weekday>[1-7]))?",
     rf"{_WEEK}[-/ ,]+{_LONG_YEAR}",
 )

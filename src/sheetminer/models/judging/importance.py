@@ -182,8 +182,13 @@ def _alike(x: Encoded) -> list[Ints]:
 
 def _cancelling(sets: list[Ints], moves: list[Floats]) -> list[Ints]:
     """The sets, with those joined whose moves mostly undo each other. Apart, each would seem strong."""
-    unit = np.array(moves) / np.linalg.norm(moves, axis=1, keepdims=True).clip(1e-300)
-    linked = (unit @ unit.T < -_CANCELLING) | np.eye(len(sets), dtype=bool)
+    products = np.array(moves) @ np.transpose(moves)
+    own = np.diag(products)
+    # Together they move less than even the weaker does alone.
+    is_less = own + own[:, None] + 2 * products < np.minimum(own, own[:, None])
+    linked = (is_less & (products < -_CANCELLING * np.sqrt(np.outer(own, own)))) | np.eye(
+        len(sets), dtype=bool
+    )
     return [np.concatenate([sets[at] for at in members]) for members in _connected(linked)]
 
 

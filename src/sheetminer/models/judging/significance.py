@@ -12,7 +12,7 @@ from sheetminer.stats.scores.metrics import mean, mid_ranks, standard_error
 # In SDs. Luck passes the first one time in a hundred. Folds need more, because they learn from each other's
 # rows and may have chosen the settings.
 _ALONE, _SUGGESTIVE, _BY_FOLDS = 2.33, 1.28, 3.3
-_FEWEST_ROWS_FOR_A_MEAN, _MOST_ROWS = 30, 20_000
+_FEWEST_ROWS_FOR_A_MEAN, _MOST_ROWS, _FEW_GROUPS = 30, 20_000, 20
 
 
 def evidence(found: Predicted, of_event: bool = False) -> float:
@@ -36,8 +36,19 @@ def evidence(found: Predicted, of_event: bool = False) -> float:
     if rows.groups is None:
         return alone
     # A group's rows are right or wrong together, so each group is one piece of evidence.
-    by_group = np.bincount(np.unique(rows.groups, return_inverse=True)[1], agreement)
-    return min(alone, float(agreement.sum() / np.sqrt(by_group @ by_group + 1e-300)))
+    groups = np.unique(rows.groups, return_inverse=True)[1]
+    by_group = np.bincount(groups, agreement)
+    together = float(agreement.sum() / np.sqrt(by_group @ by_group + 1e-300))
+    if len(by_group) <= _FEW_GROUPS and actual.shape[1] == 1:
+        # That figure cannot pass the root of their number, however well they are put in order.
+        ours, real = (
+            mid_ranks(np.bincount(groups, one[:, 0]) / np.bincount(groups), np.ones(len(by_group))) - 0.5
+            for one in (guessed, actual)
+        )
+        together = max(
+            together, _as_normal(float(ours @ real / np.sqrt((ours @ ours) * (real @ real) + 1e-300)), real)
+        )
+    return min(alone, together)
 
 
 def misses_the_event(found: Predicted) -> bool:
@@ -60,8 +71,8 @@ def beats_guess(
     Strong `evidence` within training lets a few held-out rows suffice, so long as they point the same way.
     """
     rows = found.rows
-    held_out = _SUGGESTIVE if within_training >= _BY_FOLDS else _ALONE
-    ranks_well = evidence(found) >= (_BY_FOLDS if by_folds else held_out)
+    held_out = np.interp(within_training, [_ALONE, _BY_FOLDS], [_ALONE, _SUGGESTIVE])
+    ranks_well = bool(evidence(found) >= (_BY_FOLDS if by_folds else held_out))
     if rows.target.classes or not (ranks_well or len(rows.y) >= _FEWEST_ROWS_FOR_A_MEAN):
         return ranks_well
     gains = tuning.squared_errors(rows, guess) - tuning.squared_errors(rows, found.predictions)

@@ -126,6 +126,7 @@ def score(
     ]
     if target.classes:
         expected = model.chances(predictions).sum()
+        which = "calibrated " * target.is_binary
         tally = np.bincount(target.decide(predictions, cutoff), minlength=len(target.classes))
         classes = listing(
             f"{name} for {count(rows, 'row')} ({percent(rows / len(data))})"
@@ -134,7 +135,7 @@ def score(
         findings += [
             (f"At a cutoff of {number(cutoff, 6)}, it" if target.is_binary else "It")
             + f" predicts {classes}.",
-            f"Adding up the probabilities, expect about {round(expected):,} of the rows to have "
+            f"Adding up the {which}probabilities, expect about {round(expected):,} of the rows to have "
             f"{target.event_text}.",
         ]
     else:

@@ -11,6 +11,7 @@ from sheetminer.analyses.shared.inputs import complete_rows
 from sheetminer.analyses.shared.plots import COLOURS
 from sheetminer.analyses.shared.strata import levels_as_they_come
 from sheetminer.core import names
+from sheetminer.core.arrays import Floats
 from sheetminer.core.blocks import Chart, Mark, Series, Sheet, Table
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, kind_of, label, levels, numbers
@@ -95,11 +96,17 @@ def _totals(
         caption="A dash stands where there are no rows." if np.isnan(figures).any() else "",
         heat=list(columns)[1:] if heat else (),
     )
-    findings = []
-    for word, pick in (("highest", np.nanargmax), ("lowest", np.nanargmin)):
-        row, at = divmod(int(pick(figures)), len(groups))
+
+    def extreme(word: str, of: Floats, called: str) -> str:
+        row, at = divmod(int((np.nanargmax if word == "highest" else np.nanargmin)(of)), len(groups))
         where = f"{across} = {label(shown[row])}" + (
             f" and {request.by} = {groups[at]}" if request.by else ""
         )
-        findings.append(f"The {word} figure ({what}) is {number(figures[row, at])}, where {where}.")
+        return f"The {word} figure ({called}) is {number(of[row, at])}, where {where}."
+
+    findings = [extreme(word, figures, what) for word in ("highest", "lowest")]
+    is_a_guess = request.value and request.average is None and data.meaning(request.value).may_not_add_up
+    if is_a_guess and rows.max() > 1:
+        means = extreme("highest", figures / np.maximum(rows, 1), f"Mean {request.value}")
+        findings[0] += f" {means} If it does not add up, as a temperature does not, turn `average` on."
     return table, what, findings

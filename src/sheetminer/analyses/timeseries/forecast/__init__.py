@@ -100,7 +100,7 @@ def forecast(
         value, horizon, settings, confidence, inputs, flags, days, options.season != 1, is_level
     )
     if found.keys.shape[1]:
-        return report_many(found, request, parts, time, scheduler)
+        return report_many(found, request, parts, time, scheduler, data.meaning(value).may_not_add_up)
     return report_one(found.lines[0], request, parts, time)
 
 

@@ -20,7 +20,7 @@ from sheetminer.core.arrays import Array
 from sheetminer.core.blocks import PLAIN, Block, Sheet, Table
 from sheetminer.core.kinds import label
 from sheetminer.core.result import Result
-from sheetminer.core.words import listing, percent
+from sheetminer.core.words import listing, number, percent
 from sheetminer.report.formats import fitting_format
 
 # A column of `by` with one of these names is renamed, since it shares a table with them.
@@ -29,7 +29,9 @@ _OURS += " validation_mae input kind effect std_error share p_value"
 _LISTED, _ROWS_ON_THE_SUMMARY = 12, 24
 
 
-def report_many(panel: Panel, request: Request, parts: Array, time: str, scheduler: str | None) -> Result:
+def report_many(
+    panel: Panel, request: Request, parts: Array, time: str, scheduler: str | None, in_doubt: bool
+) -> Result:
     lines, value, horizon = panel.lines, request.value, request.horizon
     outcomes = project_all(lines, request, len(parts), scheduler)
     headings = {
@@ -73,6 +75,11 @@ def report_many(panel: Panel, request: Request, parts: Array, time: str, schedul
         wording.headline(total.line, name, total.y, frame, request.confidence),
         look_finding([labels[at] for at in order[flagged]], list(overview.frame["look"][flagged]), panel),
     ]
+    if in_doubt and panel.adds:
+        findings[0] += (
+            f" That total adds up the {len(lines):,} series. If {value} is a rate or a price, read "
+            f"their average, {number(frame['forecast'][0] / len(lines))}, or set `roles` to {value}=level."
+        )
     summary: list[Block] = [
         wording.forecast_chart(total.line, name, total.y, frame, time, request.confidence)
     ]
