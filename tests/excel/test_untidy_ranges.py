@@ -744,3 +744,21 @@ def test_a_new_value_is_read_as_the_same_cell_of_x_is(levels):
     x, y = down("Kind", *levels * 40), down("y", *([1.0, 0.0, 0.0, 0.0, 1.0] * 24))
     found = call("SM_WOE_VALUE", x, x, y)
     assert len(found) == 120 and all(type(row[0]) is float for row in found)
+
+
+def test_an_empty_row_gets_no_partition_and_moves_no_other():
+    rows = beside(map(float, range(60)), [float(at % 7) for at in range(60)])
+    plain = call("SM_PARTITION", rows)
+    assert call("SM_PARTITION", [*rows[:9], [None, None], *rows[9:]]) == [*plain[:9], [""], *plain[9:]]
+
+
+@pytest.mark.parametrize(("below", "rows"), [(0.0, 8), (None, 9), (-1.0, 9)])
+def test_all_classes_beside_the_first_row_of_data_has_no_heading_to_push_it_down(below, rows):
+    given = [down(*map(float, AGES))] * 2 + [down(*"aaaabbbb"), None, None, False, True]
+    found = calculate("SM_NB_POSTERIOR", given, ["$D$2=SM_NB_POSTERIOR(A2:A9)", False, below], "")
+    assert len(found) == rows and found[-8] == approx([1, 0], abs=1e-6)
+
+
+def test_y_among_the_inputs_is_named():
+    y = [at * at % 17 + 0.5 for at in range(40)]
+    assert "is `y` itself" in explained("SM_REGRESS", beside(map(float, range(40)), y), down(*y))

@@ -84,7 +84,7 @@ def _refuse_stray_words(column: pd.Series) -> None:
 def rows_in_use(usable: Mask, lacking: str) -> Mask:
     """The mask, once it is told how many rows are left out for `lacking` something."""
     if left := int((~usable).sum()):
-        tell(f"{count(usable.sum(), 'row')} used, and {left:,} left out for having {lacking}.")
+        tell(f"Left out for having {lacking}: {count(left, 'row')}. That leaves {int(usable.sum()):,}.")
     return usable
 
 

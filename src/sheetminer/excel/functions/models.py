@@ -40,15 +40,24 @@ RawRows = Annotated[
     ),
 ]
 AllClasses = Annotated[
-    bool, Flag("All classes", "TRUE gives the probability of every class, under a heading row.")
+    bool,
+    Flag(
+        "All classes",
+        "TRUE gives every class's probability. It has a heading row, unless typed beside the first data row.",
+    ),
 ]
 _MEASURE = " For measurements, fit with `measured` set to TRUE."
+_COINCIDENCE = 30
 _INPUTS = ("Income", "Family", "Education")
 
 
 def fit_all_rows(
     x: pd.DataFrame, y: pd.Series, learner: Learner, event: str | None = None, task: str | None = None
 ) -> tuple[Model, Fit, Training]:
+    if copies := [name for name in x if x[name].equals(y) and len(y) > _COINCIDENCE]:
+        raise SheetminerError(
+            f'"{copies[0]}" is `y` itself. Take it out of `x`.', option="x", column=copies[0]
+        )
     options = ModelOptions(
         target=str(y.name), inputs=list(x), event=event, task=task, validation=0, find_groups=False
     )
@@ -95,6 +104,7 @@ def predicted(model: Model, new: pd.DataFrame, event: object = None, all_classes
     found = model.predict(x)
     if all_classes:
         order = sorted(range(len(target.classes)), key=lambda at: target.classes[at])
+        tell(f"The columns are the probabilities of {quoted([target.labels[at] for at in order], most=20)}.")
         return PerRow(found[:, order], [f"P({target.labels[at]})" for at in order], True, failures)
     if event is None:
         return PerRow(model.score_columns(x, found)["predicted"], ["predicted"], failures=failures)

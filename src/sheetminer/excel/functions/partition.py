@@ -12,10 +12,10 @@ from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import is_whole, label
 from sheetminer.core.limits import SHEET_ROWS
 from sheetminer.core.options import SEED, Choice, Seed
-from sheetminer.core.words import listing
+from sheetminer.core.words import count, listing
 from sheetminer.data.partitions import PARTITIONS, TestShare, ValidationShare
 from sheetminer.engine.declaration import Example
-from sheetminer.excel.functions.data import as_dataset
+from sheetminer.excel.functions.data import as_dataset, rows_in_use
 from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import Cells, OneColumn, PerRow, worksheet_function
 from sheetminer.stats.splitting import holdout_shares, random_split, split_by_id, split_by_place
@@ -50,6 +50,12 @@ def sm_partition(
     together. Adding a row draws them all again, unless you set `keep`.
     """
     shares = holdout_shares(validation, test)
+    # In one column a blank may be a value that is missing, and its row is still a row.
+    is_empty = np.zeros(_size(rows), bool)
+    if (cells := pd.concat([rows, stratify], axis=1)).shape[1] > 1:
+        is_empty = ~rows_in_use(cells.notna().any(axis=1).to_numpy(), "nothing in them")
+    elif blanks := int(rows.isna().sum().sum()):
+        tell(f"{count(blanks, 'blank cell')} got a label too. To skip empty rows, select more columns.")
     if keep == "id":
         parts = split_by_id(_ids(rows, stratify), *shares, seed)
     elif keep:
@@ -63,10 +69,12 @@ def sm_partition(
         for name, own in pd.Series(parts).groupby(classes).indices.items():
             parts[own] = split_by_place(len(own), *shares, [seed, zlib.crc32(str(name).encode())])
     else:
-        parts = random_split(_size(rows), *shares, seed, None if stratify is None else _strata(stratify)[0])
-    sizes = zip(np.bincount(parts), PARTITIONS, strict=False)
+        groups = None if stratify is None else _strata(stratify[~is_empty])[0]
+        parts = np.zeros(len(is_empty), int)
+        parts[~is_empty] = random_split(int((~is_empty).sum()), *shares, seed, groups)
+    sizes = zip(np.bincount(parts[~is_empty]), PARTITIONS, strict=False)
     tell(f"The labels are {listing(f'{size:,} {name}' for size, name in sizes if size)}.")
-    return PerRow(np.array(PARTITIONS, dtype=object)[parts], ["partition"])
+    return PerRow(np.where(is_empty, "", np.array(PARTITIONS, dtype=object)[parts]), ["partition"])
 
 
 def _strata(column: pd.Series) -> tuple[Ints, list[str]]:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sheetminer.core.errors import SheetminerError
-from sheetminer.core.kinds import ColumnKind, kind_of, label
+from sheetminer.core.kinds import label
 from sheetminer.core.options import Choice, Event, Flag
-from sheetminer.core.words import listing, number, quoted
+from sheetminer.core.words import listing, number
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.models import fit_all_rows
 from sheetminer.excel.worksheet.account import tell
@@ -27,9 +27,7 @@ Show = Annotated[
 ]
 
 
-def _tell_of_terms(x: pd.DataFrame, training: Training) -> None:
-    if dates := [name for name in x if kind_of(x[name]) is ColumnKind.DATE]:
-        tell(f"A date is used by its parts, such as its trend and its month: {quoted(dates)}.")
+def _tell_of_terms(training: Training) -> None:
     for one, values in zip(training.x.inputs, training.x.values.T, strict=True):
         if isinstance(one, NumberInput) and np.isnan(values).any():
             tell(f'The term for a blank "{one.column}" compares it with the median, {number(one.median)}.')
@@ -53,7 +51,7 @@ def sm_regress(
     """
     _, fit, training = fit_all_rows(x, y, Linear(robust=robust))
     assert isinstance(fit, LinearFit)
-    _tell_of_terms(x, training)
+    _tell_of_terms(training)
     if show == "fit":
         return list(fit.solution.measures().items())
     return fit.coefficients().drop(columns=["remark", "standardised", "vif"])
@@ -72,7 +70,7 @@ def sm_logit(
     """
     _, fit, training = fit_all_rows(x, y, Logistic(), event)
     assert isinstance(fit, LogisticFit)
-    _tell_of_terms(x, training)
+    _tell_of_terms(training)
     if not training.target.is_binary:
         if event is not None:
             raise SheetminerError(

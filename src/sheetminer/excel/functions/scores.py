@@ -9,7 +9,7 @@ from sheetminer.core.arrays import Floats, Mask
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, are_probabilities, kind_of, label, levels, numbers
 from sheetminer.core.options import Event, Number
-from sheetminer.core.words import quoted
+from sheetminer.core.words import number, quoted
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.data import events, rows_in_use
 from sheetminer.excel.worksheet.account import tell
@@ -69,7 +69,9 @@ def sm_confusion(
         )
     others = actual[flags == 0].unique()
     first, second = label(value), label(others[0]) if len(others) == 1 else f"not {label(value)}"
-    counts = Ranking.of(flags, scores).confusion(0.5 if cutoff is None else cutoff)
+    cutoff = 0.5 if cutoff is None else cutoff
+    tell(f'A row is classed as "{first}" from a score of {number(cutoff, 6)} up.')
+    counts = Ranking.of(flags, scores).confusion(cutoff)
     return [
         ["", f"Predicted {first}", f"Predicted {second}"],
         [f"Actual {first}", counts.tp, counts.fn],

@@ -95,8 +95,9 @@ def _beside(result: Result, request: Request, click: Click, taken: Sequence[str]
     columns = [label(cell) for cell in click.table.values[0]]
     earlier = list(takewhile(names_a_score, reversed(columns[1:])))[::-1]
     question = (
-        f"Replace the earlier scores, in {quoted(earlier)}? That cannot be undone. With No, the new ones go "
-        "to the right of them."
+        f"Replace the earlier scores, in {quoted(earlier)}? That cannot be undone, and any formula that "
+        f"uses those cells will then use {quoted(ours, most=8)}, in that order. With No, the new scores "
+        "go to the right of them."
     )
     others = columns[: len(columns) - len(earlier)]
     headings = [as_a_score(name, kept) for name in ours for kept in (columns, others)]

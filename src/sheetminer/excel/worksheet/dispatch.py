@@ -48,6 +48,8 @@ class Answer:
     """The rows of that range that lie above the answer's first."""
     headings: Sequence[str] = ()
     """Those that it lacks."""
+    is_headed: bool = False
+    """Its first row is a heading."""
     across: bool = False
     """Its range is one row, and so is it."""
 
@@ -143,8 +145,10 @@ def _evaluate(
     cells = with_failures(block(found.values, function.undefined, dates_1904), found.failures)
     cells, place = with_failures(cells, failures, among=True), function.arguments.index(source)
     if found.is_headed:
-        return Answer(np.vstack([np.array([found.headings], object), cells]), (), place, skipped - 1)
-    return Answer(cells.T if read.across else cells, (), place, skipped, found.headings, read.across)
+        return Answer(
+            np.vstack([np.array([found.headings], object), cells]), (), place, skipped - 1, is_headed=True
+        )
+    return Answer(cells.T if read.across else cells, (), place, skipped, found.headings, across=read.across)
 
 
 @cached

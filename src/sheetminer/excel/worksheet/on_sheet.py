@@ -58,7 +58,11 @@ def calculate(
 
 def _levelled(found: Answer, below: Sequence[float | None]) -> Array:
     """The answer, which starts with a heading if the formula is level with the header or above it."""
-    if found.source is None or (down := below[found.source]) is None or not 0 <= down < found.skipped:
+    if found.source is None or (down := below[found.source]) is None:
+        return found.cells
+    if found.is_headed and down == found.skipped + 1:
+        return found.cells[1:]  # Beside the first row of data, it would push every answer down by one.
+    if not 0 <= down < found.skipped:
         return found.cells
     cells = found.cells.T if found.across else found.cells
     above = np.full((found.skipped - int(down), cells.shape[1]), "", object)

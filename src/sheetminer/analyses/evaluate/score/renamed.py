@@ -44,8 +44,11 @@ def asking_which(data: Dataset, renamed: Mapping[str, str], needed: list[str], t
         # What cannot be a model's input comes last.
         spare.sort(key=lambda name: names_a_score(name) or data.meaning(name).identifies)
         earlier = "".join(f"{own}={theirs}; " for own, theirs in renamed.items())
+        unheaded = (
+            "" if data.origin.header else " These rows have no header row. If theirs is above, include it."
+        )
         raise SheetminerError(
-            f'{error} If "{error.column}" now has another name, say which in `renamed`.',
+            f'{error}{unheaded} If "{error.column}" now has another name, say which in `renamed`.',
             option="renamed",
             column=error.column,
             choices=[f"{earlier}{name}={error.column}" for name in spare],
