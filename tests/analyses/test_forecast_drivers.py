@@ -816,3 +816,10 @@ def test_a_few_days_of_one_value_go_on_as_they_were_though_holidays_are_named(si
     assert run(pd.date_range("2025-12-01", periods=size), 5, holidays="US", horizon=1)[1].iloc[
         0
     ] == pytest.approx(5)
+
+
+def test_an_eve_that_is_missing_as_every_months_last_day_is_was_not_closed():
+    days = pd.date_range("2019-01-01", "2025-12-21")
+    days = days[~days.is_month_end | (days.year < 2021)]
+    ahead = run(days, 100 + noise(len(days), 3), holidays="DE-NW", horizon=10)[1]
+    assert ahead["2025-12-31"] == pytest.approx(100, abs=10)

@@ -374,3 +374,32 @@ def test_a_lone_tree_predicts_the_class_that_its_tied_leaf_names(tmp_path, named
     found = scored(tmp_path, document(f'<TreeModel functionName="classification">{SCHEMA}{leaf}</TreeModel>'))
     assert found["predicted"].astype(int).tolist() == [named] * 2
     assert found["probability"].tolist() == pytest.approx([0.5, 0.5])
+
+
+def test_naive_bayes_uses_the_numbers_that_r_keeps_in_an_extension(tmp_path):
+    normals = "".join(
+        f'<TargetValueStat value="{at}"><GaussianDistribution mean="{at}" variance="1"/></TargetValueStat>'
+        for at in "01"
+    )
+    counts = "<TargetValueCounts>" + "".join(f'<TargetValueCount value="{at}" count="5"/>' for at in "01")
+    counts += "</TargetValueCounts>"
+    made_up = '<MiningField name="DiscretePlaceHolder" missingValueReplacement="pseudoValue"/></MiningSchema>'
+    schema = SCHEMA.replace("</MiningSchema>", made_up)
+    model = (
+        f'<NaiveBayesModel functionName="classification" threshold="1e-9">{schema}'
+        f'<BayesInputs><Extension><BayesInput fieldName="x"><TargetValueStats>{normals}</TargetValueStats>'
+        '</BayesInput></Extension><BayesInput fieldName="DiscretePlaceHolder">'
+        f'<PairCounts value="pseudoValue">{counts}</PairCounts></BayesInput></BayesInputs>'
+        f'<BayesOutput fieldName="y">{counts}</BayesOutput></NaiveBayesModel>'
+    )
+    found = scored(tmp_path, document(model))["probability"]
+    assert found.tolist() == pytest.approx(1 / (1 + np.exp(0.5 - X)))
+
+
+def test_any_other_part_of_a_model_in_an_extension_is_refused(tmp_path):
+    table = (
+        '<RegressionTable intercept="1"><Extension><NumericPredictor name="x" coefficient="2"/></Extension>'
+    )
+    model = f'<RegressionModel functionName="regression">{SCHEMA}{table}</RegressionTable></RegressionModel>'
+    with pytest.raises(sm.SheetminerError, match="NumericPredictor> in an <Extension>"):
+        scored(tmp_path, document(model))

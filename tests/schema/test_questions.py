@@ -452,3 +452,13 @@ def test_a_table_of_counts_is_asked_about():
     with pytest.raises(sm.SheetminerError) as question:
         sm.compare_groups(rows, by="Headline", value="Click")
     assert (question.value.option, question.value.choices) == ("counts", ["Rate"])
+
+
+def test_order_lines_stay_order_lines_beside_two_groupings_that_share_a_name():
+    kinds = np.array(["bread", "milk", "meat", "jam"] * 30)
+    lines = pd.DataFrame({"basket_id": np.arange(120) // 2 + 500, "product_id": np.arange(120) % 20 + 900})
+    lines = lines.assign(department=np.where(kinds == "meat", "meat", "grocery"), product_category=kinds)
+    with pytest.raises(sm.SheetminerError) as question:
+        sm.rules(lines)
+    assert set(question.value.choices) == {"basket_id, product_category", "basket_id, product_id"}
+    assert "60 baskets" in " ".join(sm.rules(lines, roles="product_category=item").findings)

@@ -70,7 +70,7 @@ def _noting_similar_sheets(frame: pd.DataFrame, book: Workbook, name: str) -> pd
         return frame
     finding = (
         f'Only sheet "{name}" was read, though {quoted(alike)} {"has" if len(alike) == 1 else "have"} the '
-        "same columns. Use `stack` to join them, or set `sheet`."
+        "same columns, or most of them. Use `stack` if they hold more of the same rows, or set `sheet`."
     )
     return replace(origin, findings=[finding, *origin.findings], unread_sheets=alike).attach(frame)
 

@@ -22,6 +22,8 @@ BASKETS, MATRIX, PAIRS = LAYOUTS = ("baskets", "matrix", "pairs")
 _NO_HEADING = "column"
 _SAMPLE_ROWS, _MOST_ANSWERS = 2_000, 10
 _ROWS_TO_TRUST_UNIQUENESS = 50
+_AS_SLOTS_DO = 0.5
+"""A department and a category may have a name or two in common."""
 
 
 def choose(data: Dataset, inputs: Sequence[str] | None, layout: str | None) -> tuple[str, list[str]]:
@@ -102,7 +104,7 @@ def _detect(data: Dataset, columns: list[str]) -> str:
     ticks = [name for name in tallies if _is_ticks(data[name])]
     words = [name for name in columns if kind_of(data[name]) is ColumnKind.TEXT and name not in tallies]
     if len(columns) > 2 and len(ticks) < len(columns) / 2 and _repeating_orders(data, columns):
-        slots = len(words) > 1 and _share_values(data, words[-1], words)
+        slots = len(words) > 1 and _share_values(data, words[-1], words, _AS_SLOTS_DO)
         if not slots and (words or any(_names_items(data, name) for name in columns)):
             return PAIRS
     if len(words) > 1 and _share_values(data, words[0], words) and len(ticks) < 2:
@@ -148,12 +150,11 @@ def _are_pairs(data: Dataset, order: str, item: str) -> bool:
     return _names_orders(data, order) or is_numeric(orders) or not _share_values(data, order, [order, item])
 
 
-def _share_values(data: Dataset, name: str, among: list[str]) -> bool:
-    """Whether a column shares values with the others, as columns of items do."""
-    own = as_text(data[name].dropna().head(_SAMPLE_ROWS)).unique()
-    return any(
-        as_text(data[other].dropna().head(_SAMPLE_ROWS)).isin(own).any() for other in among if other != name
-    )
+def _share_values(data: Dataset, name: str, among: list[str], least: float = 0) -> bool:
+    """Whether a column shares values with the others, as columns of items do: in over that share of rows."""
+    own = as_text(data[name].dropna().head(_SAMPLE_ROWS))
+    others = (as_text(data[other].dropna().head(_SAMPLE_ROWS)).unique() for other in among if other != name)
+    return any(own.isin(values).mean() > least for values in others)
 
 
 def _names_orders(data: Dataset, name: str) -> bool:
@@ -205,7 +206,12 @@ def _order_and_item(data: Dataset, columns: list[str]) -> list[str]:
     orders = [name for name in orders if data.meaning(name).role is Role.ORDER] or orders
     words = [name for name in rest if kind_of(data[name]) is ColumnKind.TEXT]
     numbered = [name for name in rest if data.meaning(name).role is Role.ITEM]
-    items = [name for name in words if _names_items(data, name)] or numbered or words
+    named = [name for name in words if _names_items(data, name)]
+    # A Product Category may be what is wanted, or the far finer Product ID beside it.
+    finer = [
+        name for name in numbered if all(data[name].nunique() > 2 * data[one].nunique() for one in named)
+    ]
+    items = [name for name in words if name in numbered] or [*named, *finer] or numbered or words
     if len(orders) != 1 or len(items) != 1:
         raise SheetminerError(
             "The table seems to have a row for each item of an order, but which columns hold the order and "

@@ -74,4 +74,6 @@ def drivers_finding(target: Target, found: pd.DataFrame) -> str:
         return sentence
     pattern = found["pattern"][0].replace("where it is", f'where "{found["column"][0]}" is', 1)
     event = target.event_text if target.classes else ""
-    return f"{sentence} {f'The rate of {event} is' if event else 'It averages'} {pattern}."
+    return (
+        f"{sentence} In the training rows {f'the rate of {event} is' if event else 'it averages'} {pattern}."
+    )

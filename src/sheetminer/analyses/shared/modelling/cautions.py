@@ -91,7 +91,7 @@ def probability_warning(trained: Trained, judgement: Judgement) -> list[str]:
         log_loss(rows.y, one, rows.weights)
         for one in (found.predictions, model.calibrated(found.predictions), guess)
     )
-    if max(own, mended) <= constant * (1 + 1e-9):
+    if max(own, mended) <= constant or number(max(own, mended)) == number(constant):
         return []
     figures = f"log loss {number(max(own, mended))} on the {part} rows, against {number(constant)}"
     worse = f"do worse than a constant guess of the average rate ({figures})"

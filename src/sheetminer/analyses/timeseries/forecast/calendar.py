@@ -24,7 +24,7 @@ _ODD, _NEARLY_ALL, _FAINT, _FLUKES = 3, 0.6, 1 / 3, 0.2
 IN_LIEU, CUSTOMARY, WORKED = " (observed)", " (customary)", "A weekend day that is worked"
 _BRIDGES = ("Day off", "Bridge Public Holiday")
 EVES = {"Christmas Eve": "Christmas Day", "New Year's Eve": "New Year's Day"}
-_FEWEST_FOR_A_RULE, _AS_A_RULE = 4, 0.8
+_FEWEST_FOR_A_RULE, _AS_A_RULE, _ALSO_IN_OTHER_MONTHS = 4, 0.8, 0.3
 _WEEKS_AROUND = 7
 _CERTAIN = 3
 _QUIET = 0.7
@@ -132,11 +132,17 @@ def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mas
     is_shut, is_off = ~np.isin(working, busy), np.isin(working, np.array(feasts, "datetime64[D]"))
     chance = (is_shut[~is_off].sum() + 1) / ((~is_off).sum() + 2)
     as_a_rule = is_off.sum() >= _FEWEST_FOR_A_RULE and is_shut[is_off].mean() >= _AS_A_RULE > 2 * chance
+    # Where every month's last day is missing, New Year's Eve is missing for that reason.
+    stamps = pd.DatetimeIndex(working)
+    places = np.where(stamps.is_month_end, 31, stamps.day)
+    by_place = pd.Series(is_shut).where(~is_off).groupby(places).transform("mean").fillna(0).to_numpy()
     for name, dates in holidays.items():
         opened = dates[np.isin(dates, busy)]
         since = dates[dates > opened.max()] if len(opened) else dates
         # Having once been open takes one more closure to outweigh.
-        is_shown = chance ** (np.isin(working, since).sum() - bool(len(opened))) < 0.05
+        shut = by_place[np.isin(working, since)]
+        usual = np.median(shut) if len(shut) and np.median(shut) > _ALSO_IN_OTHER_MONTHS else chance
+        is_shown = usual ** (len(shut) - bool(len(opened))) < 0.05
         if is_shown or (as_a_rule and not name.endswith(CUSTOMARY) and not len(opened)):
             closed |= np.isin(days, np.setdiff1d(dates, opened))
     # In some years a closure starts a day early, or goes on for longer.

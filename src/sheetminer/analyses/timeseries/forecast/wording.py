@@ -118,7 +118,9 @@ def effects_finding(effects: pd.DataFrame, value: str, unit: str) -> str:
             f"{row.input} ({'+' if row.effect > 0 else ''}{number(row.effect)})" for row in largest
         )
         sentences.append(
-            f"The days that move {value} most: {named}." if named else "No holiday has a clear effect."
+            f"The days that move {value} most: {named}."
+            if named
+            else "No one holiday's own past shows a clear effect."
         )
     if unknown := list(effects["input"][~holiday & ~known]):
         sentences.append(
@@ -140,6 +142,8 @@ def irregularities(line: Timeline, request: Request, found: Projection) -> Itera
         yield (
             f"It is closed at the same times as a rule, so the forecast is zero for {count(len(shut), unit)} "
             f"({period_examples(line.first + len(y) + shut, line.freq)})."
+            + " Its gaps at those times are taken for closures too, whatever they were filled with."
+            * bool((found.closed[: len(y)] & line.absent & (y != 0)).any())
         )
     if found.method == INTERMITTENT:
         yield (

@@ -116,7 +116,7 @@ _CHOICES = {
     "missingPredictionTreatment": "returnMissing continue",
     "booleanOperator": "and or surrogate isIn isNotIn",
 }
-_MOST_LEVELS = 200
+_MOST_LEVELS, _PLACEHOLDER = 200, "DiscretePlaceHolder"
 _ITEM = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
 
 
@@ -132,6 +132,11 @@ def parse(text: str | bytes) -> Element:
         element.tag = element.tag.rpartition("}")[2]
     if root.tag != "PMML":
         raise SheetminerError(f"That XML is not PMML: it begins with <{root.tag}>.", option="model")
+    # For want of a category, R's naive Bayes makes up an input that has one level.
+    for parent in root.iterfind("NaiveBayesModel//*[@missingValueReplacement='pseudoValue']/.."):
+        parent[:] = [one for one in parent if one.get("name") != _PLACEHOLDER]
+    for parent in root.iterfind(f"NaiveBayesModel//*[@fieldName='{_PLACEHOLDER}']/.."):
+        parent[:] = [one for one in parent if one.get("fieldName") != _PLACEHOLDER]
     used = {one.get("name") for one in root.iter("MiningField") if one.get("usageType") not in _UNUSED}
     for dictionary in root.iterfind("DataDictionary"):
         dictionary[:] = [one for one in dictionary if one.get("name") in used]
@@ -148,7 +153,13 @@ def _check(element: Element, depth: int) -> None:
         if name in _CHOICES and value not in _CHOICES[name].split():
             raise unsupported_setting(element, name)
     listing = ("Value", "Interval") if element.tag in ("DerivedField", "OutputField") else ()
-    element[:] = [child for child in element if child.tag not in (*_DESCRIPTIVE, *listing)]
+    # A program may put part of its model in an extension, where its version of PMML has no place for it.
+    parts = [
+        one for one in element.iterfind("Extension/*") if one.tag in _CHILDREN.get(element.tag, "").split()
+    ]
+    if parts and element.tag != "BayesInputs":
+        raise unsupported(f"<{parts[0].tag}> in an <Extension> of <{element.tag}>")
+    element[:] = [child for child in (*parts, *element) if child.tag not in (*_DESCRIPTIVE, *listing)]
     if element.tag == "InlineTable":
         return
     for child in element:

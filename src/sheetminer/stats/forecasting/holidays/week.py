@@ -11,7 +11,7 @@ WEEK = 7
 _LEVEL_DAYS, _PATTERN_WEEKS, _NOISE_DAYS = 21, 27, 91
 _ONE_SD, _LEAST_NOISE = 0.7, 1e-3
 """Seven in ten normal errors lie within about one SD."""
-_LEAST_REST, _LEAST_LEFT, _BEYOND = 0.15, 0.15, 3
+_LEAST_REST, _LEAST_LEFT, _BEYOND = 0.15, 0.15, 2
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Room:
     @property
     def doubt(self) -> Floats:
         """The SD of that reverse. A Sunday says little of what a working day would have shown."""
-        return np.hypot(self.noise / self.left.clip(_LEAST_LEFT) ** 2, self.rest * (1 - self.left) ** 2)
+        return np.hypot(self.noise / self.left.clip(_LEAST_LEFT), self.rest * (1 - self.left) ** 2)
 
     def is_plain(self, seen: Floats) -> Mask:
         """Whether a day went past the day of rest, or well the other way, which is telling on any weekday."""
