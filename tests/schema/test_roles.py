@@ -326,3 +326,9 @@ def test_a_year_before_its_month_is_a_date(tmp_path):
     assert sm.summarise(file, by="Month", values="Sales", period="year").tables["rows"][
         "Sales sum"
     ].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("labels", [["Q42010", "Q12011", "Q22011"], ["9/2025", "10/2025", "1/2026"]])
+def test_periods_that_are_text_are_summarised_in_order_of_time(labels):
+    result = sm.summarise(pd.DataFrame({"Qz": labels[::-1] * 2}), by="Qz")
+    assert result.tables["rows"]["Qz"].tolist() == labels

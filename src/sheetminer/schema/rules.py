@@ -20,7 +20,7 @@ _GROUPINGS = (*PARTS["category"], *PARTS["department"], *PARTS["segment"], "item
 _NO_HEADING = ("Column 1", "Unnamed: 0")
 """What the reader and pandas call the row numbers that were written under a blank heading."""
 _YEAR, _MONTH = "(?:18|19|20)[0-9]{2}", "(?:0?[1-9]|1[0-2])"
-_PERIOD = f"(?i){_YEAR}(?:[-/M]{_MONTH}|[-/ ]?(?:Q[1-4]|W[0-5][0-9]))|(?:{_MONTH}[-/]|Q[1-4][-/ ]){_YEAR}"
+_PERIOD = f"(?i){_YEAR}(?:[-/M]{_MONTH}|[-/ ]?(?:Q[1-4]|W[0-5][0-9]))|(?:{_MONTH}[-/]|Q[1-4][-/ ]?){_YEAR}"
 _FEW_LEVELS, _MOST_ORDERED_LEVELS = 10, 24
 _ROWS_TO_JUDGE_BY_VALUES = 50
 _WORDS_OF_PROSE = 5
@@ -112,7 +112,19 @@ def _labels_with_an_order(one: Profile) -> Meaning | None:
 def _periods_as_text(one: Profile) -> Meaning | None:
     if one.kind is not ColumnKind.TEXT or not len(one.sample) or not one.sample.str.fullmatch(_PERIOD).all():
         return None
-    return Meaning(one.kind, Role.TIME, "It holds months, quarters or weeks.", one.is_near_unique)
+
+    def when(text: str) -> list[int]:
+        year = re.search(f"^{_YEAR}|{_YEAR}$", text)
+        return (
+            [int(part) for part in re.findall(r"\d+", f"{year[0]} {text.replace(year[0], '', 1)}")]
+            if year
+            else []
+        )
+
+    order = tuple(sorted(map(str, one.present.unique()), key=when))
+    return Meaning(
+        one.kind, Role.TIME, "It holds months, quarters or weeks.", one.is_near_unique, order=order
+    )
 
 
 def _other_text(one: Profile) -> Meaning | None:

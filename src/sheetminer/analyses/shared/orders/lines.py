@@ -201,7 +201,7 @@ def _amounts(data: Dataset, columns: dict[str, str]) -> pd.Series:
         raise SheetminerError(
             "Set `amount` to the column that holds what each line sold for, or set `price` and `quantity`.",
             option="amount",
-            choices=[name for name in data.columns if data.meaning(name).role in MEASURES],
+            choices=_measures(data),
         )
     data.note(f'Each amount is "{columns["quantity"]}" times "{columns["price"]}".')
     price, quantity = numbers(data[columns["price"]]), numbers(data[columns["quantity"]])
@@ -290,7 +290,12 @@ def _refuse_order_totals(data: Dataset, frame: pd.DataFrame, columns: dict[str, 
             "Set `amount` to the column that holds each line's own amount, even if it is this one.",
             option="amount",
             column=column,
+            choices=_measures(data),
         )
+
+
+def _measures(data: Dataset) -> list[str]:
+    return [name for name in data.columns if data.meaning(name).role in MEASURES]
 
 
 def _refuse_unit_prices(data: Dataset, frame: pd.DataFrame, columns: dict[str, str]) -> None:
@@ -309,6 +314,7 @@ def _refuse_unit_prices(data: Dataset, frame: pd.DataFrame, columns: dict[str, s
                 "of one unit. If so, set `price` to it. If it is the line's amount, set `amount` to it.",
                 option="amount",
                 column=columns["amount"],
+                choices=_measures(data),
             )
 
 
