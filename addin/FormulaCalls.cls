@@ -70,8 +70,7 @@ Private Function InSameArray(ByVal other As Range, ByVal cell As Range) As Boole
     Err.Clear
 End Function
 
-' The cell's key, its date system, and how far it lies below the top of each range on its own sheet,
-' or to the right of the start of a single row.
+' The cell's key, its date system, and how far below and to the right it lies from each range on its own sheet.
 Private Function CallingCell(ByVal ways As String, ByRef given As Variant) As Variant
     Dim cell As Range, facts() As Variant, n As Long
     ReDim facts(0 To Len(ways) + 1)
@@ -84,7 +83,7 @@ Private Function CallingCell(ByVal ways As String, ByRef given As Variant) As Va
         For n = 0 To Len(ways) - 1
             If IsObject(given(n)) Then
                 If given(n).Worksheet.Name = cell.Worksheet.Name Then
-                    facts(n + 2) = CDbl(IIf(given(n).Rows.Count = 1, cell.Column - given(n).Column, cell.Row - given(n).Row))
+                    facts(n + 2) = Array(CDbl(cell.Row - given(n).Row), CDbl(cell.Column - given(n).Column))
                 End If
             End If
         Next n

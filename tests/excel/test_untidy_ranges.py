@@ -32,6 +32,10 @@ def beside(*columns):
     return [list(row) for row in zip(*columns, strict=True)]
 
 
+def offsets(below):
+    return None if below is None else (below, 2.0)
+
+
 def explained(*arguments):
     return call("SM_WHY", call(*arguments))[0][0]
 
@@ -288,7 +292,9 @@ def test_a_code_for_a_missing_value_is_a_blank_as_it_is_to_the_button():
     ],
 )
 def test_a_spill_beside_the_header_starts_with_a_heading(formula, below, top):
-    found = calculate("SM_OUTLIER", [down(None, "x", 1.0, 2.0, 3.0)], [f"$C$1{formula}", False, below], "")
+    found = calculate(
+        "SM_OUTLIER", [down(None, "x", 1.0, 2.0, 3.0)], [f"$C$1{formula}", False, offsets(below)], ""
+    )
     assert [row[0] for row in found[:3]] == top
 
 
@@ -735,7 +741,7 @@ def test_a_column_whose_levels_are_all_too_rare_has_no_information_value_of_zero
 
 def test_a_spill_along_a_row_starts_with_a_heading_below_its_header():
     row = ["Sales", 1.0, 2.0, 3.0, 2.0, 1.0, 2.0, 3.0, 100.0, 2.0]
-    (found,) = calculate("SM_OUTLIER", [[row], "iqr"], ["$A$2=SM_OUTLIER(A1:J1)", False, 0.0], "")
+    (found,) = calculate("SM_OUTLIER", [[row], "iqr"], ["$A$2=SM_OUTLIER(A1:J1)", False, (1.0, 0.0)], "")
     assert len(found) == len(row) and found.index(True) == row.index(100)
 
 
@@ -755,10 +761,31 @@ def test_an_empty_row_gets_no_partition_and_moves_no_other():
 @pytest.mark.parametrize(("below", "rows"), [(0.0, 8), (None, 9), (-1.0, 9)])
 def test_all_classes_beside_the_first_row_of_data_has_no_heading_to_push_it_down(below, rows):
     given = [down(*map(float, AGES))] * 2 + [down(*"aaaabbbb"), None, None, False, True]
-    found = calculate("SM_NB_POSTERIOR", given, ["$D$2=SM_NB_POSTERIOR(A2:A9)", False, below], "")
+    found = calculate("SM_NB_POSTERIOR", given, ["$D$2=SM_NB_POSTERIOR(A2:A9)", False, offsets(below)], "")
     assert len(found) == rows and found[-8] == approx([1, 0], abs=1e-6)
 
 
 def test_y_among_the_inputs_is_named():
     y = [at * at % 17 + 0.5 for at in range(40)]
     assert "is `y` itself" in explained("SM_REGRESS", beside(map(float, range(40)), y), down(*y))
+
+
+@pytest.mark.parametrize("headings", [range(1952, 2008, 5), range(12)], ids=["years", "counted"])
+def test_a_wide_tables_numbers_are_its_headings(open_excel, headings):
+    values = np.random.default_rng(0).integers(5, 3_000, (40, 12)).astype(float)
+    rows = [["Land", *map(float, headings)], *([f"L{at}", *row] for at, row in enumerate(values.tolist()))]
+    excel = open_excel({"Data": rows})
+    for top in (1, 2):
+        found = excel.formula("SM_VIF", excel.range("Data", f"K{top}:L41"), True)
+        assert found[0][0] == approx(1 / (1 - np.corrcoef(values[:, 9], values[:, 10])[0, 1] ** 2))
+
+
+def test_a_class_of_two_rows_is_a_neighbour_and_a_logit_says_that_it_was_left_out():
+    x, y = down(*map(float, range(402))), down("I", "I", *["R", "D", "D", "R"] * 100)
+    assert call("SM_KNN_PREDICT", [[0.0]], x, y, 1) == [["I"]]
+    assert 'stray "Column 2" of I: 2 rows' in explained("SM_LOGIT", x, y)
+
+
+def test_all_classes_of_one_row_can_be_filled_down():
+    given = [[[20.0]], down(*map(float, AGES)), down(*"aaaabbbb"), None, None, False, True]
+    assert len(calculate("SM_NB_POSTERIOR", given, ["$D$2=SM_NB_POSTERIOR(A2)", False, (0.0, 3.0)], "")) == 1

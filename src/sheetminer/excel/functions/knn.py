@@ -27,7 +27,7 @@ from sheetminer.io.cells.numerals import looks_like_number
 from sheetminer.models.learners.knn import Knn
 from sheetminer.models.model import Model
 from sheetminer.models.options import Count
-from sheetminer.models.target import TASKS
+from sheetminer.models.target import CLASSIFY, TASKS
 from sheetminer.preprocessing.encoding import CategoryInput, Encoded, NumberInput, TrendInput, fit_inputs
 from sheetminer.preprocessing.levels import level_codes
 from sheetminer.preprocessing.missing_codes import without_codes
@@ -61,7 +61,9 @@ def sm_knn_distance(
         raise SheetminerError(
             "One row has no spread to scale by. Give `x` all the rows, and the answer spills.", option="scale"
         )
-    return PerRow(np.linalg.norm(_offsets(point, x, scale), _NORMS[metric], axis=1), ["distance"])
+    distances = np.linalg.norm(_offsets(point, x, scale), _NORMS[metric], axis=1)
+    rows_in_use(~np.isnan(distances), "a blank or an error")
+    return PerRow(distances, ["distance"])
 
 
 @worksheet_function(Example("bank", point=_POINT, x=_X, k=5))
@@ -119,7 +121,10 @@ def _fit(x: pd.DataFrame, y: pd.Series, k: int, scale: bool, task: str | None) -
     x, y = with_outcome(without_codes(as_dataset(x), list(x)).frame, y)
     whole = complete(x, "k-Nearest Neighbours")
     x, y = x[whole].reset_index(drop=True), y[whole].reset_index(drop=True)
-    model = fit_all_rows(x, y, Knn(k=k, scale=scale), task=task)[0]
+    # As the event, a class of a row or two is kept: its rows are neighbours like any other.
+    is_of_classes = (task == CLASSIFY or kind_of(y) is ColumnKind.TEXT) and y.nunique() > 2
+    rarest = label(y.value_counts().index[-1]) if is_of_classes else None
+    model = fit_all_rows(x, y, Knn(k=k, scale=scale), rarest, task)[0]
     if model.target.classes:
         tell(f"A tied vote goes to the {'event' if model.target.is_binary else 'commoner class'}.")
     return model

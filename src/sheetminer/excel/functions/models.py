@@ -10,7 +10,7 @@ import pandas as pd
 from sheetminer.analyses.evaluate.score.decisions import decision_columns
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import find_class
-from sheetminer.core.notices import Code, each_notice
+from sheetminer.core.notices import Code, Notice, each_notice
 from sheetminer.core.options import SEED, Event, Flag, Number, StoredModel, Text, WholeNumber
 from sheetminer.core.words import count, listing, number, quoted
 from sheetminer.engine.declaration import Example, ResultOf
@@ -63,15 +63,21 @@ def fit_all_rows(
     )
     # A report's other notes speak of partitions and of scores, which a formula has not.
     problem = prepare(replace(as_inputs(x, y), notes=[]), options, learner)
-    tell(*(one for one in each_notice(problem.data.notes) if one.code is Code.VALUES_CHANGED))
+    tell(*(one for one in each_notice(problem.data.notes) if _is_news(one, str(y.name))))
     if problem.target.is_binary:
         tell_of_event(y, problem.target.classes[1], event)
     left = len(x) - len(problem.training.y)
-    left_out = f", and {left:,} that it could not use, as for a blank, were left out" if left else ""
+    left_out = f", and {left:,} were left out, for a blank or as told here" if left else ""
     tell(f"The model was fitted on {count(len(problem.training.y), 'row')}{left_out}.")
     _tell_of_dates(problem.training.x.inputs)
     fit = learner.fit(replace(problem.training, quick=True))
     return as_model(problem, learner, fit), fit, problem.training
+
+
+def _is_news(notice: Notice, target: str) -> bool:
+    return notice.code is Code.VALUES_CHANGED or (
+        notice.code is Code.ROWS_LEFT_OUT and notice.column == target
+    )
 
 
 def _tell_of_dates(inputs: Sequence[Input]) -> None:

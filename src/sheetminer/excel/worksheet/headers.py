@@ -125,7 +125,7 @@ def has_header(cells: Sequence[tuple[Any, Array]], shown: bool | None = None) ->
     columns = [_Column(first, rest) for first, rest in cells]
     telling = [one for one in columns if not one.is_a_test]
     # The sheet is seen without its formulas' values, so those may still disprove it.
-    if shown and not any(isinstance(one.first, float) and not _is_year(one.first) for one in telling):
+    if shown and not any(isinstance(one.first, float) and one.first % 1 for one in telling):
         return True
     if shown is False and not any(one.is_of_another_kind for one in telling):
         return False

@@ -134,18 +134,18 @@ def _aligned(name: str, cells: Array, wanted: list[str]) -> Array:
         return cells[top + 1 :] if found == keys else cells[top + 1 :, [found.index(key) for key in keys]]
     if cells.shape[1] != len(wanted) and 1 in cells.shape and len(cells) == len(wanted):
         return _aligned(name, cells.T, wanted)
-    if cells.shape[1] != len(wanted):
-        raise SheetminerError(
-            f"`{name}` has {count(cells.shape[1], 'column')}, and the training data has {len(wanted):,}. "
-            "Select the same columns, in the same order.",
-            option=name,
-        )
     if len(cells) > 1 and len(shared := set(names_in(0)) & set(keys)) >= len(keys) / 2 and shared:
         lacking = next(heading for heading, key in zip(wanted, keys, strict=True) if key not in shared)
         raise SheetminerError(
             f'The header of `{name}` has no "{lacking}". Correct it, or leave the header out.',
             option=name,
             column=lacking,
+        )
+    if cells.shape[1] != len(wanted):
+        raise SheetminerError(
+            f"`{name}` has {count(cells.shape[1], 'column')}, and the training data has {len(wanted):,}. "
+            "Select the same columns, in the same order.",
+            option=name,
         )
     return cells
 

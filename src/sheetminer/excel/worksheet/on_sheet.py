@@ -32,8 +32,8 @@ def calculate(
 ) -> Rows:
     """The answer for VBA. `problem` is why VBA could not read a range.
 
-    `caller` holds the cell's address and formula, whether its dates count from 1904, and then how many rows
-    it lies below the top of each argument that is a range on its own sheet.
+    `caller` holds the cell's address and formula, whether its dates count from 1904, and then its rows and
+    columns from the corner of each argument that is a range on its own sheet.
     `around` has the cells round each argument.
     """
     formula, dates_1904, *below = caller
@@ -56,10 +56,11 @@ def calculate(
     return as_rows(cells)
 
 
-def _levelled(found: Answer, below: Sequence[float | None]) -> Array:
+def _levelled(found: Answer, below: Sequence[Sequence[float] | None]) -> Array:
     """The answer, which starts with a heading if the formula is level with the header or above it."""
-    if found.source is None or (down := below[found.source]) is None:
+    if found.source is None or (offsets := below[found.source]) is None:
         return found.cells
+    down = offsets[found.across]
     if found.is_headed and down == found.skipped + 1:
         return found.cells[1:]  # Beside the first row of data, it would push every answer down by one.
     if not 0 <= down < found.skipped:

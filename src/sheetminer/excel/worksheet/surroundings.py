@@ -15,6 +15,7 @@ from sheetminer.schema.naming import reads_as_a_heading
 
 _NUMBER, _YEAR = re.compile(r"-?[\d.]+(?:E[-+]?\d+)?"), re.compile(r"(?:19|20)\d\d")
 _FEWEST_NUMBERS, _BY_CHANCE = 2, 0.002
+_FEWEST_YEARS, _FEWEST_COUNTED = 2, 5
 
 
 def starts_on_a_header(sent: Any) -> bool | None:
@@ -33,9 +34,13 @@ def starts_on_a_header(sent: Any) -> bool | None:
         for at in takewhile(is_filled.__getitem__, side)
     ]
     own, table = cells[:, left:right], cells[:, [*range(left, right), *beside]]
+    is_first = not (top and all(table[0]))
+    first, *later = table[top:, [bool(_NUMBER.fullmatch(cell)) for cell in table[top]]]
+    if is_first and _numbers_the_columns(first) and not any(map(_numbers_the_columns, later)):
+        return True
     if _is_header(table[top:], cells[top:, beside]):
         # Under a full row, new labels may be a second header or a group of one.
-        is_second = top and all(table[0]) and not any(map(_is_over_numbers, table[top:].T))
+        is_second = not is_first and not any(map(_is_over_numbers, table[top:].T))
         return None if is_second or _is_header(table[top + 1 :], cells[top + 1 :, beside]) else True
     if not (top and all(own[top - 1])) or any(map(_is_over_numbers, table[top:].T)):
         return None
@@ -49,6 +54,16 @@ def _is_header(table: Array, judges: Array) -> bool:
     if len(table) < 2 or not any(table[1]) or any(map(_is_number, table[0])):
         return False
     return any(map(_is_over_numbers, table.T)) or math.prod(map(_chance_if_data, judges.T)) < _BY_CHANCE
+
+
+def _numbers_the_columns(numbers: Array) -> bool:
+    """Whether they are years, or count up in ones, as the headings of a wide table do."""
+    if len(numbers) >= _FEWEST_YEARS and all(map(_YEAR.fullmatch, numbers)):
+        return len(set(numbers)) == len(numbers)
+    whole = sorted(int(one) for one in numbers if one.isdigit())
+    return len(whole) == len(numbers) >= _FEWEST_COUNTED and whole == [
+        whole[0] + at for at in range(len(whole))
+    ]
 
 
 def _is_number(cell: str) -> bool:
