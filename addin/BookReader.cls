@@ -6,6 +6,7 @@ Private Const RECORD_MARKER As String = "@MARKER@"
 Private Const OLD_SHEET_ROWS As Long = 65536
 Private Const OLD_SHEET_COLUMNS As Long = 256
 Private Const SAMPLE_ROWS As Long = 60
+Private Const ROWS_OF_TITLES As Long = 8
 Private Const ROWS_AROUND As Long = 30
 Private Const COLUMNS_BESIDE As Long = 6
 
@@ -50,6 +51,17 @@ Public Function Surroundings(ByVal block As Range) As Variant
     With block.Cells(1, 1).Offset(-above, -before).Resize(above + Within(block.Rows.Count, ROWS_AROUND), before + wide + COLUMNS_BESIDE)
         Surroundings = Array(CDbl(above), CDbl(before), CDbl(wide), .Formula)
     End With
+    Err.Clear
+End Function
+
+' The formulas that may head a range's columns: those at the top of its block of cells, and at the top of the sheet.
+Public Function HeadingsAbove(ByVal block As Range) As Variant
+    Dim own As Range
+    On Error Resume Next ' A protected sheet may hide its formulas.
+    If block.Row = 1 Then Exit Function
+    Set own = block.Rows(1)
+    HeadingsAbove = Array(AsGrid(own.Offset(own.Cells(1, 1).End(xlUp).Row - own.Row).Formula), _
+        AsGrid(own.Offset(1 - own.Row).Resize(Within(own.Row - 1, ROWS_OF_TITLES)).Formula))
     Err.Clear
 End Function
 

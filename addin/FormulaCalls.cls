@@ -1,7 +1,7 @@
 Option Explicit
 
-' What every SM_ function does. `ways` has a letter for each argument: v for its values, m for the
-' stored model of the report that it points at, and c for the cell itself.
+' What every SM_ function does. `ways` has a letter for each argument: v for its values, n for new rows,
+' m for the stored model of the report that it points at, and c for the cell itself.
 Public Function Answer(ByVal functionName As String, ByVal ways As String, ByRef given As Variant) As Variant
     Dim sent() As Variant, around() As Variant, reply As Variant, problem As String, n As Long
     ReDim sent(1 To Len(ways))
@@ -11,7 +11,10 @@ Public Function Answer(ByVal functionName As String, ByVal ways As String, ByRef
         If Not IsMissing(given(n - 1)) Then sent(n) = Plain(given(n - 1), Mid$(ways, n, 1))
         If Err.Number <> 0 Then problem = Err.Description
         Err.Clear
-        If IsObject(given(n - 1)) And Mid$(ways, n, 1) = "v" Then around(n) = Reader.Surroundings(given(n - 1))
+        If IsObject(given(n - 1)) Then
+            If Mid$(ways, n, 1) = "v" Then around(n) = Reader.Surroundings(given(n - 1))
+            If Mid$(ways, n, 1) = "n" Then around(n) = Reader.HeadingsAbove(given(n - 1))
+        End If
     Next n
     On Error GoTo unreachable
     reply = Python.Ask("formula", Array(functionName, sent, CallingCell(ways, given), problem, around))

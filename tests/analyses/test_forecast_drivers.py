@@ -823,3 +823,21 @@ def test_an_eve_that_is_missing_as_every_months_last_day_is_was_not_closed():
     days = days[~days.is_month_end | (days.year < 2021)]
     ahead = run(days, 100 + noise(len(days), 3), holidays="DE-NW", horizon=10)[1]
     assert ahead["2025-12-31"] == pytest.approx(100, abs=10)
+
+
+@pytest.mark.parametrize("winters", [range(2012, 2016), range(2012, 2026)], ids=["long ago", "still"])
+def test_a_flood_last_june_is_no_rule_though_the_winters_were_closed(winters):
+    days = pd.date_range("2012-03-01", "2025-05-28")
+    shut = (days.year.isin(winters) & (days.month == 1)) | ((days >= "2024-06-03") & (days < "2024-06-08"))
+    ahead = run(days[~shut], 100 + noise((~shut).sum(), 3), horizon=12)[1]
+    assert ahead.min() > 85
+
+
+def test_a_rush_off_season_is_measured_on_the_off_seasons_level():
+    days = pd.date_range("2018-01-01", "2025-12-20")
+    summer = 20 + 2_000 * np.sin(np.pi * days.day_of_year.to_numpy() / 366) ** 6
+    rush = np.where((days.strftime("%m%d") >= "1226") | (days.day_of_year == 1), 10, 1)
+    table = run(days, summer * rush * np.exp(noise(len(days), 0.25)), holidays="FR", horizon=11)[0].tables[
+        "forecast"
+    ]
+    assert table["forecast"][5:].between(100, 400).all() and table["upper"].max() < 2_000

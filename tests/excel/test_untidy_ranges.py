@@ -776,8 +776,8 @@ def test_a_wide_tables_numbers_are_its_headings(open_excel, headings):
     rows = [["Land", *map(float, headings)], *([f"L{at}", *row] for at, row in enumerate(values.tolist()))]
     excel = open_excel({"Data": rows})
     for top in (1, 2):
-        found = excel.formula("SM_VIF", excel.range("Data", f"K{top}:L41"), True)
-        assert found[0][0] == approx(1 / (1 - np.corrcoef(values[:, 9], values[:, 10])[0, 1] ** 2))
+        found = excel.formula("SM_VIF", excel.range("Data", f"K{top}:L41"))
+        assert found[0][-1] == approx(1 / (1 - np.corrcoef(values[:, 9], values[:, 10])[0, 1] ** 2))
 
 
 def test_a_class_of_two_rows_is_a_neighbour_and_a_logit_says_that_it_was_left_out():
@@ -789,3 +789,32 @@ def test_a_class_of_two_rows_is_a_neighbour_and_a_logit_says_that_it_was_left_ou
 def test_all_classes_of_one_row_can_be_filled_down():
     given = [[[20.0]], down(*map(float, AGES)), down(*"aaaabbbb"), None, None, False, True]
     assert len(calculate("SM_NB_POSTERIOR", given, ["$D$2=SM_NB_POSTERIOR(A2)", False, (0.0, 3.0)], "")) == 1
+
+
+def test_a_row_that_is_filled_down_goes_by_the_headings_above_it(open_excel):
+    train = pd.DataFrame({"Age": [1.0, 2, 9, 10], "Height": [9.0, 10, 1, 2], "Kind": [*"aabb"]})
+    new = [
+        ["Horses", None, None],
+        ["Height", "Age", "Id"],
+        *([9.0, 1.0, 7.0] for _ in range(30)),
+        [None, 1.0, 7.0],
+    ]
+    excel = open_excel({"Train": train, "New": [*new, [9.0, 1.0, 7.0]]})
+    x, y = excel.range("Train", "A1:B5"), excel.range("Train", "C1:C5")
+    for row in ("A3:B3", "A30:B30", "A34:B34", "A3:C3"):
+        assert excel.formula("SM_KNN_PREDICT", excel.range("New", row), x, y, 1) == "a"
+    assert excel.formula("SM_KNN_PREDICT", excel.range("Train", "A4:B4"), x, y, 1) == "b"
+    assert isinstance(excel.formula("SM_KNN_PREDICT", excel.range("Train", "B4:C4"), x, y, 1), VBAErrorValue)
+
+
+def test_a_mean_that_is_a_whole_number_is_still_no_row_of_data():
+    prices = [500.0 * (at * at % 97 + 2) for at in range(50)]
+    assert "sums up other rows" in explained("SM_DESCRIBE", down("Price", *prices, np.mean(prices).item()))
+
+
+def test_partitions_by_id_can_be_filled_down():
+    def labels(*ids):
+        return call("SM_PARTITION", down(*ids), None, None, None, False, None, "id")
+
+    ids = [132.0, 97.0, 768_805_383.0, 5.0, 6.0]
+    assert [labels(one)[0] for one in ids] == labels(*ids)

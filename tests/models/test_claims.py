@@ -195,3 +195,27 @@ def test_a_plain_line_beats_guessing_in_a_dozen_stores():
     table = pd.DataFrame({"Store": np.arange(36) // 3 + 1, "Price": price})
     table["Sales"] = 300 - 20 * price + random.normal(0, 3, 36)
     assert figure(sm.linear(table, target="Sales"), "beats_guess")
+
+
+def test_a_tree_parts_the_blanks_from_the_median_and_says_where_they_go():
+    age = np.r_[np.tile(np.arange(21.0, 62), 20), np.full(200, np.nan)]
+    result = sm.tree(
+        pd.DataFrame({"Age": age, "Voted": np.where(np.isnan(age), "no", "yes")}),
+        target="Voted",
+        validation=0,
+    )
+    assert set(result.tables["rules"]["rule"]) == {"Age ≤ 40.5", "Age > 40.5 and < 41 (or blank)", "Age ≥ 41"}
+    new = pd.DataFrame({"Age": [41, np.nan], "Other": 1})
+    assert sm.score(new, model=result).tables["scores"]["predicted"].tolist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize("share", [0.07, 0.15])
+def test_an_interval_holds_for_the_rows_whose_main_input_is_blank(share):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(6_000, 2)), columns=["Foot", "Tail"])
+    table["Weight"] = 5 * table["Foot"] + table["Tail"] + random.normal(size=6_000)
+    table["Foot"] = table["Foot"].mask(random.random(6_000) < share)
+    new = table[3_000:].reset_index(drop=True)
+    scores = sm.score(new, model=sm.linear(table[:3_000], target="Weight")).tables["scores"]
+    held = new["Weight"].between(scores["lower"], scores["upper"]).groupby(new["Foot"].isna()).mean()
+    assert held.min() > 0.91

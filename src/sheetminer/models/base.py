@@ -194,6 +194,8 @@ class Learner(Options):
     bins_codes: ClassVar[bool] = False
     """It gives a code such as −999 a bin of its own, where other learners take it for a blank."""
     prefers_complete_rows: ClassVar[bool] = False
+    sets_blanks_apart: ClassVar[bool] = False
+    """With no term for a blank, it fills one a hair below the median, where a question can part them."""
     search_space: ClassVar[Mapping[str, Sequence[Any]]] = {}
     """The settings that a comparison may try."""
     textbook: ClassVar[bool] = True

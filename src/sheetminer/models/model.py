@@ -14,9 +14,9 @@ from sheetminer.models.calibration import Calibration
 from sheetminer.models.intervals import ErrorBands
 from sheetminer.models.target import Target
 from sheetminer.preprocessing.dates import trends_among
-from sheetminer.preprocessing.encoding import Encoded, Input, TrendInput
+from sheetminer.preprocessing.encoding import Encoded, Input, NumberInput, TrendInput
 from sheetminer.preprocessing.step import Step, prepared, steps_behind
-from sheetminer.stats.probability import odds
+from sheetminer.stats.probability import Z_95, odds
 from sheetminer.stats.scores.drift import Distribution
 
 _SIGNIFICANT_DIGITS = 13
@@ -52,6 +52,8 @@ class Model(Stored):
     event_rate: float | None = None
     """The event's share of the population that its calibrated probabilities are for."""
     calibration_rows: float | None = None
+    allows_for_blanks: bool = False
+    """Its interval widens where a number is blank. A model that was stored without this scores as it did."""
 
     @property
     def is_imported(self) -> bool:
@@ -182,6 +184,8 @@ class Model(Stored):
                 more = more | dict(
                     zip(("lower", "upper"), self.intervals.around(predictions[:, 0]), strict=True)
                 )
+            if "lower" in more and self.allows_for_blanks and np.isnan(x.values).any():
+                more = more | self._widened_for_blanks(x, predictions[:, 0], more["lower"], more["upper"])
             return {"predicted": self.headline(predictions), **more}
         decided = target.decide(predictions, self.cutoff if cutoff is None else cutoff)
         columns = {"predicted": target.values(decided), "probability": self.headline(predictions)}
@@ -190,6 +194,27 @@ class Model(Stored):
         else:
             columns |= {f"P({name})": predictions[:, at] for at, name in enumerate(target.labels)}
         return columns | more
+
+    def _widened_for_blanks(
+        self, x: Encoded, predicted: Floats, lower: Floats, upper: Floats
+    ) -> dict[str, Array]:
+        """The ends, allowing for how far each blank number could have moved its row's prediction."""
+        falls, rises = np.zeros((2, len(x)))
+        for at in np.flatnonzero(np.isnan(x.values).any(axis=0)):
+            one, rows = self.inputs[at], np.flatnonzero(np.isnan(x.values[:, at]))
+            assert isinstance(one, NumberInput)
+            tried, moves = x.take(rows), [np.zeros(len(rows))]
+            for side in (-Z_95, Z_95):
+                tried.values[:, at] = one.mean + side * one.sd
+                moves.append(self.predict(tried)[:, 0] - predicted[rows])
+            falls[rows] += np.min(moves, axis=0) ** 2
+            rises[rows] += np.max(moves, axis=0) ** 2
+        widest = predicted - np.hypot(predicted - lower, np.sqrt(falls))
+        least = np.minimum(lower, 0) if self.intervals and self.intervals.never_negative else -np.inf
+        return {
+            "lower": np.where(falls > 0, np.maximum(widest, least), lower),
+            "upper": np.where(rises > 0, predicted + np.hypot(upper - predicted, np.sqrt(rises)), upper),
+        }
 
 
 def without_noise(values: Floats) -> Floats:

@@ -16,6 +16,8 @@ from sheetminer.io.cells.dates import as_dates
 from sheetminer.preprocessing.levels import UNSEEN, level_codes
 from sheetminer.stats.scores.drift import Distribution
 
+HAIR = 1e-8
+"""A share of an SD that no real values differ by."""
 MAX_DESIGN_COLUMNS = 2_000
 MAX_DESIGN_CELLS = 150_000_000
 # In English whatever the locale, since they are stored.
@@ -69,6 +71,9 @@ class NumberInput(Input):
     @property
     def had_blanks(self) -> bool:
         return bool(self.distribution.counts[-1])
+
+    def with_blanks_apart(self) -> "NumberInput":
+        return replace(self, median=self.median - HAIR * self.sd) if self.had_blanks else self
 
     def encode(self, column: pd.Series) -> Floats:
         return numbers(column)

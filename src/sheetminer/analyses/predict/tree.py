@@ -17,7 +17,7 @@ from sheetminer.models.base import Training
 from sheetminer.models.fitting import tuning
 from sheetminer.models.learners.tree import Pruning, Tree, TreeFit
 from sheetminer.models.options import ModelOptions
-from sheetminer.preprocessing.encoding import CategoryInput, Input, TrendInput, day_label
+from sheetminer.preprocessing.encoding import HAIR, CategoryInput, Input, NumberInput, TrendInput, day_label
 from sheetminer.stats.scores.metrics import ratio
 from sheetminer.stats.trees.cart import GrownTree
 from sheetminer.stats.trees.nodes import LEAF, Nodes
@@ -57,13 +57,20 @@ class _Condition:
             if len(outside) and len(inside) > max(3, 2 * len(outside)):
                 return f"is not {listing(outside, most, 'or')}"
             return f"is {listing(inside, most, 'or')}"
-        low, high = (
-            day_label(end) if isinstance(one, TrendInput) and np.isfinite(end) else number(end, 10)
-            for end in (self.above, self.up_to)
-        )
-        if np.isinf(self.above) or np.isinf(self.up_to):
-            return f"≤ {high}" if np.isinf(self.above) else f"> {low}"
-        return f"> {low} and ≤ {high}"
+        assert isinstance(one, NumberInput)
+
+        def bound(end: float, sign: str, strict: str) -> str:
+            # A cut between the blanks and the median itself has the median on its upper side.
+            is_beside_blanks = one.had_blanks and 0 < end - one.median < HAIR * one.sd
+            end = one.median + HAIR * one.sd if is_beside_blanks else end
+            if one.had_blanks:  # A cut halfway to the blanks is halfway to the median, to a reader.
+                end = round(end, int(-np.log10(HAIR * one.sd)) - 1)
+            shown = day_label(end) if isinstance(one, TrendInput) else number(end, 10)
+            return f"{strict if is_beside_blanks else sign} {shown}"
+
+        ends = ((self.above, ">", "≥"), (self.up_to, "≤", "<"))
+        text = " and ".join(bound(*end) for end in ends if np.isfinite(end[0]))
+        return f"{text} (or blank)" if one.had_blanks and self.above < one.median <= self.up_to else text
 
 
 def _subject(one: Input) -> str:

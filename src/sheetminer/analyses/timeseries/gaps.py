@@ -57,7 +57,8 @@ def _closed_for_part_of_the_year(empty: Mask, size: int) -> dict[int, Mask]:
     """
     found = {}
     for weekday in range(_WEEK):
-        own, others = empty[weekday::_WEEK], np.delete(empty, np.s_[weekday::_WEEK])
+        whole, others = empty[weekday::_WEEK], np.delete(empty, np.s_[weekday::_WEEK])
+        own = whole[-3 * _YEAR :]  # What it did long ago says nothing of next year.
         earlier, later = own[:-_YEAR], own[_YEAR:]
         if not (
             (earlier & later).sum() >= _FEWEST_WEEKS and not own[-_YEAR:].all() and others.mean() < _SELDOM
@@ -65,8 +66,10 @@ def _closed_for_part_of_the_year(empty: Mask, size: int) -> dict[int, Mask]:
             continue
         changed = (earlier != later).sum()
         if changed <= min((~earlier & ~later).sum(), _SELDOM * len(later)):
-            ahead = len(range(weekday, size, _WEEK)) - len(own)
-            found[weekday] = np.r_[own, np.resize(own[-_YEAR:], ahead)]
+            ahead = len(range(weekday, size, _WEEK)) - len(whole)
+            # A week that was closed last year, but not the year before, was a one-off.
+            before = np.r_[np.ones(_YEAR, bool), own][-2 * _YEAR : -_YEAR]
+            found[weekday] = np.r_[whole, np.resize(own[-_YEAR:] & before, ahead)]
     return found
 
 

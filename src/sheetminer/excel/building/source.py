@@ -10,11 +10,12 @@ from sheetminer.core.options import StoredModel
 from sheetminer.excel.advice import INSTEAD
 from sheetminer.excel.edition import edition
 from sheetminer.excel.places import APPLESCRIPT, vba_folder
-from sheetminer.excel.worksheet.declare import CellItself, WorksheetFunction
+from sheetminer.excel.worksheet.declare import CellItself, NewRows, WorksheetFunction
 from sheetminer.registry import FUNCTIONS
 
 FUNCTION_CATEGORY = 20
 """The first after Excel's own 19."""
+_WAYS: dict[type, str] = {CellItself: "c", StoredModel: "m", NewRows: "n"}
 _RESERVED = re.compile(
     "as|by|case|date|end|event|in|input|is|len|like|loop|new|next|on|open|option|print|scale|select|set|"
     "single|step|stop|string|to|type"
@@ -74,10 +75,7 @@ def _wrapper(function: WorksheetFunction) -> str:
         f"{'' if one.required else 'Optional '}{spelt} As Variant"
         for one, spelt in zip(arguments, names, strict=True)
     ]
-    ways = "".join(
-        "c" if isinstance(one.kind, CellItself) else "m" if isinstance(one.kind, StoredModel) else "v"
-        for one in arguments
-    )
+    ways = "".join(_WAYS.get(type(one.kind), "v") for one in arguments)
     description = function.summary.encode("ascii", "replace").decode().replace('"', "'")[:255]
     return "\n".join(
         [

@@ -51,7 +51,7 @@ def sm_partition(
     """
     shares = holdout_shares(validation, test)
     # In one column a blank may be a value that is missing, and its row is still a row.
-    is_empty = np.zeros(_size(rows), bool)
+    is_empty = np.zeros(len(rows) if keep == "id" else _size(rows), bool)
     if (cells := pd.concat([rows, stratify], axis=1)).shape[1] > 1:
         is_empty = ~rows_in_use(cells.notna().any(axis=1).to_numpy(), "nothing in them")
     elif blanks := int(rows.isna().sum().sum()):

@@ -88,4 +88,6 @@ def sm_forecast(
             f"Its intervals were made {number(found.choice.widened, 2)} times as wide, to fit its past "
             f"errors up to {request.horizon:,} ahead. They can therefore change with `horizon`."
         )
+    if found.floored:
+        tell("The series has never been negative, so figures below zero are shown as zero.")
     return found.frame(line)

@@ -27,7 +27,12 @@ from sheetminer.excel.worksheet.declare import (
     PerRow,
     WorksheetFunction,
 )
-from sheetminer.excel.worksheet.new_rows import check_rows, trained_kinds, without_missing_marks
+from sheetminer.excel.worksheet.new_rows import (
+    by_headings_above,
+    check_rows,
+    trained_kinds,
+    without_missing_marks,
+)
 from sheetminer.excel.worksheet.ranges import Ranges, read_together
 from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, with_failures
 from sheetminer.excel.worksheet.surroundings import starts_on_a_header
@@ -74,7 +79,9 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Seq
         with account.opened() as told:
             if any(isinstance(one.kind, NewRows | CellItself) for one in function.arguments):
                 # Its fit is cached, and the rest is quick.
-                found = _evaluate(function, sent, keys, dates_1904, shown)
+                pairs = zip(function.arguments, around, strict=False)
+                above = next((cells for one, cells in pairs if isinstance(one.kind, NewRows)), None)
+                found = _evaluate(function, sent, keys, dates_1904, shown, above)
             else:
                 key = (function.name, dates_1904, shown, *keys.values())
                 found = _answers.get(key, lambda: _evaluate(function, sent, keys, dates_1904, shown))
@@ -106,6 +113,7 @@ def _evaluate(
     keys: Mapping[str, bytes],
     dates_1904: bool,
     shown: bool | None,
+    above: Any = None,
 ) -> Answer:
     if broken := _error_argument(function, sent):
         return Answer(only(broken))
@@ -124,7 +132,8 @@ def _evaluate(
     values |= read.tables
     source, skipped, failures = next(iter(given), None), read.skipped, []
     if new:
-        cells = grid(sent[new.name])
+        wanted = list(_kinds(values[given[0].name])) if given else values["model"].raw_columns
+        cells = by_headings_above(new.name, grid(sent[new.name]), above, wanted)
         kinds = _kinds(values[given[0].name]) if given else trained_kinds(values["model"], new.name, cells)
         checked = check_rows(new.name, cells, kinds, {} if given else values["model"].readings)
         values[new.name], is_point = checked.valid, getattr(new.kind, "single", False)

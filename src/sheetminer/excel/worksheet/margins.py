@@ -18,6 +18,7 @@ from sheetminer.schema.labels import opens_a_note
 
 MOST_ROWS = 8
 _MORE_WORDS_IN_A_NOTE, _FEWEST_FOR_A_MEAN = 2, 5
+_ONE_IN = 1_000
 
 
 def title_rows(
@@ -84,10 +85,20 @@ def statistic_rows(values: Floats, apart: Mask) -> Ints:
         [
             row
             for row in start + np.flatnonzero(np.tril(matches & (size >= _FEWEST_FOR_A_MEAN)).any(axis=1))
-            if values[row] not in values[:row] and (apart[start : row + 1].any() or values[row] % 1)
+            if values[row] not in values[:row]
+            and (apart[start : row + 1].any() or values[row] % 1 or _is_no_coincidence(values[:row]))
         ],
         int,
     )
+
+
+def _is_no_coincidence(above: Floats) -> bool:
+    """Whether the numbers are so many, and so finely spread, that the next would hardly be their mean."""
+    known = above[np.isfinite(above)]
+    step = (
+        np.gcd.reduce(known.astype(np.int64)) if np.abs(known).max() < 1e15 and not (known % 1).any() else 0
+    )
+    return bool(len(known) * known.std() > _ONE_IN * step)
 
 
 def ranked_rows(columns: Sequence[Floats], apart: Mask) -> Ints:

@@ -16,7 +16,7 @@ from sheetminer.core.kinds import ColumnKind, label
 from sheetminer.core.readings import NO_READINGS, Reading, Readings
 from sheetminer.core.words import count
 from sheetminer.engine.as_trained import conformed_cells
-from sheetminer.excel.values import VALUE, ErrorValue, is_blank
+from sheetminer.excel.values import VALUE, ErrorValue, grid, is_blank
 from sheetminer.excel.worksheet.margins import MOST_ROWS, title_rows
 from sheetminer.io.cells.sorting import MISSING_MARKS
 from sheetminer.io.layout.preview import kind_of_cell
@@ -112,6 +112,29 @@ def trained_kinds(model: "Model", name: str, cells: Array) -> dict[str, ColumnKi
             seen = [_KINDS.get(type(cell)) for cell in column if not is_blank(cell)]
             kinds[heading] = max(_KINDS.values(), key=seen.count)
     return kinds
+
+
+def by_headings_above(name: str, cells: Array, above: Any, wanted: list[str]) -> Array:
+    """Rows that leave out their header, in the order of `wanted` if the sheet's headings have another.
+
+    `above` is what HeadingsAbove in BookReader.cls gives.
+    """
+    keys = [names.folded(heading) for heading in wanted]
+    if not above or {names.folded(label(cell)) for cell in cells[:MOST_ROWS].flat} >= set(keys):
+        return cells
+    own, *top = ([names.folded(str(cell)) for cell in row] for rows in above for row in grid(rows))
+    for found in (own, *reversed(top)):
+        if all(found.count(key) == 1 for key in keys):
+            return cells[:, [found.index(key) for key in keys]]
+    if len(own) == len(keys) and (
+        moved := [at for at, key in enumerate(keys) if key in own and own[at] != key]
+    ):
+        raise SheetminerError(
+            f'By the headings above `{name}`, "{wanted[moved[0]]}" is not its column {moved[0] + 1}, as it '
+            "is in the training data. Select the same columns.",
+            option=name,
+        )
+    return cells
 
 
 def _aligned(name: str, cells: Array, wanted: list[str]) -> Array:

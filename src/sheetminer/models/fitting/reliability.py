@@ -22,7 +22,7 @@ def made_reliable(
 ) -> Model:
     """`unseen` holds the predictor's own predictions."""
     if not model.target.classes:
-        return replace(model, intervals=_intervals(model, learner, training, unseen))
+        return replace(model, intervals=_intervals(model, learner, training, unseen), allows_for_blanks=True)
     rate = mean(training.y == model.target.event, _as_in_use(training, learner))
     model = replace(model, event_rate=rate)
     weights = _as_in_use(unseen.rows, learner) if unseen else None

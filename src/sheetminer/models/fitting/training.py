@@ -21,7 +21,7 @@ from sheetminer.models.model import Model
 from sheetminer.models.options import ModelOptions
 from sheetminer.models.target import CLASSIFY, Target, choose_task
 from sheetminer.preprocessing.cleaning import Imputed
-from sheetminer.preprocessing.encoding import CategoryInput, Encoded, fit_inputs
+from sheetminer.preprocessing.encoding import CategoryInput, Encoded, NumberInput, fit_inputs
 from sheetminer.preprocessing.missing_codes import without_codes, without_codes_in_outcome
 from sheetminer.preprocessing.preparation import raw_readings
 from sheetminer.preprocessing.step import Step, steps_behind, unpack_steps
@@ -144,7 +144,10 @@ def problem_of(holdout: Holdout, learner: Learner) -> Problem:
     target = replace(target, guessed=options.event is None and target.has_no_plain_event)
     _refuse_unused_options(options, target)
     categories = [*(options.categorical or ()), *data.categories(columns)]
-    x = Encoded.of(fit_inputs(learnt.frame[columns], categories), data.frame)
+    inputs = fit_inputs(learnt.frame[columns], categories)
+    if learner.sets_blanks_apart:
+        inputs = [one.with_blanks_apart() if isinstance(one, NumberInput) else one for one in inputs]
+    x = Encoded.of(inputs, data.frame)
     y, weights = target.encode(data[options.target]), weights_of(data, options.weights)
     _note_encoding(data, x, y if target.classes else None, options)
     codes = groups.codes if groups else None

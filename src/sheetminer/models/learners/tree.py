@@ -76,6 +76,7 @@ class TreeFit(Fit):
 @dataclass(frozen=True)
 class Tree(Learner):
     title = "Decision tree"
+    sets_blanks_apart = True
     search_space = {
         "criterion": ("gini", "entropy"),
         "min_leaf": (None, 5, 20, 50),

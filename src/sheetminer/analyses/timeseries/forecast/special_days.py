@@ -20,8 +20,8 @@ from sheetminer.stats.forecasting.forecast import Forecast
 from sheetminer.stats.forecasting.holidays.effects import Added, holiday_effects
 from sheetminer.stats.forecasting.holidays.layers import REACH, Calendar
 
-_MOST_DAYS = 15 * 365
-_DEEP, _NOTABLE = 0.5, 0.03
+_MOST_DAYS, _YEAR = 15 * 365, 364
+_DEEP, _RUSH, _NOTABLE = 0.5, 1.5, 0.03
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class SpecialDays:
     factors: Floats
     had: Floats
     doubt: Floats
+    earlier: Floats
+    """What an ordinary day had then in the three years before, or NaN."""
     kept: Holidays
     """The holidays that the series keeps."""
     effects: Mapping[str, Added]
@@ -40,7 +42,7 @@ class SpecialDays:
 
     @classmethod
     def none(cls, periods: int) -> "SpecialDays":
-        return cls(np.ones(periods), np.ones(periods), np.zeros(periods), {}, {})
+        return cls(np.ones(periods), np.ones(periods), np.zeros(periods), np.full(periods, np.nan), {}, {})
 
     @classmethod
     def of(cls, holidays: Holidays, line: Timeline, y: Floats, horizon: int) -> "SpecialDays":
@@ -77,7 +79,10 @@ class SpecialDays:
             np.where(at < 0, plain, each[at.clip(0)])
             for each, plain in ((found.factors, 1), (found.had, 1), (found.doubt, 0))
         )
-        return cls(factors, had, doubt, kept, effects, lift)
+        years = [pd.Series(found.usual).reindex(at - back * _YEAR).to_numpy() for back in (1, 2, 3)]
+        before = pd.DataFrame(years).mean().to_numpy()
+        earlier = before if line.freq.unit.endswith("day") and not lift else np.full(len(at), np.nan)
+        return cls(factors, had, doubt, earlier, kept, effects, lift)
 
     @property
     def deep(self) -> Mask:
@@ -99,11 +104,18 @@ class SpecialDays:
 
     def put_back(self, fit: Forecast, used: Mask) -> Forecast:
         """`used` marks the periods that the fit had to do with."""
-        path = np.r_[fit.fitted, fit.forecast]
-        factors, doubt = self.factors[used][-len(path) :], self.doubt[used][-len(fit.forecast) :]
-        fitted, forecast = np.split(path + (path + self.lift) * (factors - 1), [len(fit.fitted)])
-        spread = np.hypot(fit.spread * factors[len(fitted) :], doubt * (fit.forecast + self.lift))
-        return replace(fit, forecast=forecast, fitted=fitted, spread=spread)
+        ahead, level = len(fit.forecast), fit.forecast + self.lift
+        past, factors = np.split(self.factors[used][-len(fit.fitted) - ahead :], [len(fit.fitted)])
+        # Off season a level may be lost in its own doubt, and a rush is then a multiple of earlier years'.
+        before = np.where(factors > _RUSH, self.earlier[used][-ahead:], np.nan)
+        trust = np.nan_to_num(1 / (1 + (2 * fit.spread / np.maximum(level, before)) ** 2), nan=1)
+        base = trust * level + (1 - trust) * np.nan_to_num(before)
+        return replace(
+            fit,
+            forecast=fit.forecast + (base * factors - level),
+            fitted=fit.fitted + (fit.fitted + self.lift) * (past - 1),
+            spread=np.hypot(fit.spread * (1 + trust * (factors - 1)), self.doubt[used][-ahead:] * base),
+        )
 
 
 def _calendar(marks: dict[str, Mask], days: pd.DatetimeIndex) -> Calendar:

@@ -31,6 +31,8 @@ class HolidayEffects:
     """What each past day did have, apart from ordinary noise."""
     doubt: Floats
     """The SD of each factor."""
+    usual: Floats
+    """What an ordinary day had, or NaN for a day that is still to come."""
     counted: list[str]
     """The holidays that the series keeps."""
     added: Mapping[str, Added]
@@ -41,12 +43,14 @@ class HolidayEffects:
 
 def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
     """`y` is from zero up, and NaN on coming days and on any other with no value."""
-    # A little is added, so that a day of nothing has a log.
-    busy = pd.Series(y).rolling(_FLOOR_DAYS, 1, center=True).quantile(_BUSY)
-    floor = _FLOOR * filled(busy.where(busy > 0))
-    logs, is_odd = np.log(y + floor), calendar.is_legal | calendar.added | calendar.worked
-    # At first nothing near a holiday is taken for ordinary, or a lull would pass for the level.
+    is_odd = calendar.is_legal | calendar.added | calendar.worked
+    # At first nothing near a holiday is taken for ordinary, or a lull or a rush would pass for the level.
     effects = np.where(within(is_odd, WEEK // 2), np.nan, 0)
+    far = y + effects if np.isfinite(y + effects).sum() >= 2 * WEEK else y
+    # A little is added, so that a day of nothing has a log.
+    busy = pd.Series(far).rolling(_FLOOR_DAYS, 1, center=True).quantile(_BUSY)
+    floor = _FLOOR * filled(busy.where(busy > 0))
+    logs = np.log(y + floor)
     for _ in range(_ROUNDS):
         plain = np.where(is_odd, np.nan, logs - effects)
         ordinary = Ordinary.of(plain if np.isfinite(plain).sum() >= 2 * WEEK else logs, calendar.weekdays)
@@ -83,6 +87,7 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         expected,
         had,
         (factors(effects + np.sqrt(variance)) - expected),
+        np.where(np.arange(len(y)) <= np.flatnonzero(np.isfinite(y))[-1], usual, np.nan),
         list(layers.counted),
         {name: added(days) for name, days in sightings.items() if days.any()},
         layers.taken,
