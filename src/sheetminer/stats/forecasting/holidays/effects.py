@@ -9,7 +9,7 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats, Mask
 from sheetminer.stats.forecasting.holidays.layers import VARIES, Calendar, Layers
-from sheetminer.stats.forecasting.holidays.week import WEEK, Ordinary, filled, within
+from sheetminer.stats.forecasting.holidays.week import WEEK, UsualDays, filled, within
 
 _FLOOR, _FLOOR_DAYS, _BUSY = 0.1, 29, 0.6
 _ROUNDS, _LATELY, _LATEST = 2, 900, 4
@@ -53,7 +53,7 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
     logs = np.log(y + floor)
     for _ in range(_ROUNDS):
         plain = np.where(is_odd, np.nan, logs - effects)
-        ordinary = Ordinary.of(plain if np.isfinite(plain).sum() >= 2 * WEEK else logs, calendar.weekdays)
+        ordinary = UsualDays.of(plain if np.isfinite(plain).sum() >= 2 * WEEK else logs, calendar.weekdays)
         layers = Layers(logs, ordinary, calendar)
         effects = layers.effects
     usual = np.maximum(np.exp(ordinary.usual) - floor, floor / 2)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.stats.forecasting.holidays.shrinkage import Belief, group_effects
-from sheetminer.stats.forecasting.holidays.week import WEEK, Ordinary, Room, within
+from sheetminer.stats.forecasting.holidays.week import WEEK, Room, UsualDays, within
 
 REACH = 6
 """The days on each side of a holiday that it may move."""
@@ -69,7 +69,7 @@ class Layers:
     `counted` has the days of each holiday that counts, and `taken` the added days off that the series keeps.
     """
 
-    def __init__(self, logs: Floats, ordinary: Ordinary, calendar: Calendar) -> None:
+    def __init__(self, logs: Floats, ordinary: UsualDays, calendar: Calendar) -> None:
         seen, days = logs - ordinary.usual, np.arange(len(logs))
         last = days[np.isfinite(seen)][-1]
         ages = 1 + _AGES_A_YEAR * (last - days).clip(0) / 365
@@ -196,7 +196,7 @@ class Layers:
         return found
 
 
-def _room(seen: Floats, ordinary: Ordinary, calendar: Calendar, last: int) -> Room:
+def _room(seen: Floats, ordinary: UsualDays, calendar: Calendar, last: int) -> Room:
     is_off = calendar.is_legal | calendar.added
     way = 1 if np.nansum(seen[is_off]) + ordinary.week[last, _SUNDAY] > _BUSIER else -1
     gone = way * ordinary.week[np.arange(len(seen)), calendar.weekdays]

@@ -15,7 +15,7 @@ _LEAST_REST, _LEAST_LEFT, _BEYOND = 0.15, 0.15, 2
 
 
 @dataclass(frozen=True)
-class Ordinary:
+class UsualDays:
     """Logs, for every day."""
 
     usual: Floats
@@ -25,7 +25,7 @@ class Ordinary:
     """The SD of a day's miss."""
 
     @classmethod
-    def of(cls, logs: Floats, weekdays: Ints) -> "Ordinary":
+    def of(cls, logs: Floats, weekdays: Ints) -> "UsualDays":
         """From the medians of the days around that are not NaN."""
         start, size = weekdays[0], len(logs)
         weeks, pattern = (start + np.arange(size)) // WEEK, np.zeros(size)
