@@ -39,19 +39,26 @@ Public Function Trimmed(ByVal block As Range) As Range
     Set Trimmed = block.Resize(height, width)
 End Function
 
-' The formulas of a range's first rows and of the cells round them, with its place among those.
+' The formulas of a range's first rows and of the cells round them, with its place among those, and those of its last rows.
 ' They can show whether it starts on a header. A wide range shows that by itself.
 Public Function Surroundings(ByVal block As Range) As Variant
-    Dim above As Long, before As Long, wide As Long
+    Dim above As Long, before As Long, wide As Long, high As Long
     On Error Resume Next ' A protected sheet may hide its formulas, and a sheet has edges.
     wide = block.Columns.Count
     If block.Rows.Count < 2 Or wide > 2 * COLUMNS_BESIDE Then Exit Function
     above = IIf(block.Row > 1, 1, 0)
     before = IIf(block.Column > COLUMNS_BESIDE, COLUMNS_BESIDE, block.Column - 1)
-    With block.Cells(1, 1).Offset(-above, -before).Resize(above + Within(block.Rows.Count, ROWS_AROUND), before + wide + COLUMNS_BESIDE)
-        Surroundings = Array(CDbl(above), CDbl(before), CDbl(wide), .Formula)
+    high = Within(block.Rows.Count, ROWS_AROUND)
+    With block.Cells(1, 1).Offset(-above, -before).Resize(above + high, before + wide + COLUMNS_BESIDE)
+        Surroundings = Array(CDbl(above), CDbl(before), CDbl(wide), .Formula, LastFormulas(Trimmed(block)))
     End With
     Err.Clear
+End Function
+
+Private Function LastFormulas(ByVal block As Range) As Variant
+    Dim high As Long
+    high = Within(block.Rows.Count, ROWS_AROUND)
+    LastFormulas = AsGrid(block.Offset(block.Rows.Count - high).Resize(high).Formula)
 End Function
 
 ' The formulas that may head a range's columns: those at the top of its block of cells, and at the top of the sheet.

@@ -841,3 +841,10 @@ def test_a_rush_off_season_is_measured_on_the_off_seasons_level():
         "forecast"
     ]
     assert table["forecast"][5:].between(100, 400).all() and table["upper"].max() < 2_000
+
+
+def test_a_figure_that_is_a_day_late_falls_on_the_day_after_every_holiday():
+    days = pd.date_range("2020-03-01", "2022-08-11")
+    worked = np.where(off_in("IT", days) | (days.day_of_week == 6), 30, 100)
+    _, ahead = run(days, np.roll(worked, 1) * (1 + noise(len(days), 0.04)), holidays="IT", horizon=6)
+    assert ahead["2022-08-15":].tolist() == pytest.approx([30, 30, 100], abs=15)

@@ -19,6 +19,7 @@ from sheetminer.excel.values import COM_ERROR_BASE, NA, VALUE
 from sheetminer.excel.worksheet.declare import Cells, NewRows, OneColumn
 from sheetminer.excel.worksheet.examples import example_cells
 from sheetminer.excel.worksheet.on_sheet import calculate
+from sheetminer.excel.worksheet.surroundings import summary_formula
 from sheetminer.registry import FUNCTIONS
 
 NOT_AVAILABLE = COM_ERROR_BASE + NA
@@ -818,3 +819,22 @@ def test_partitions_by_id_can_be_filled_down():
 
     ids = [132.0, 97.0, 768_805_383.0, 5.0, 6.0]
     assert [labels(one)[0] for one in ids] == labels(*ids)
+
+
+@pytest.mark.parametrize("name", ["MAX", "COUNT", "MEDIAN"])
+def test_a_formula_that_sums_up_its_column_is_no_row_of_data(open_excel, name):
+    rows = [["a", "b"], *([float(at * 7 % 23), float(at * at % 19)] for at in range(40))]
+    excel = open_excel({"Data": [*rows, [f"={name}(A2:A41)", f"={name}($B$2:$B$41)"]]})
+    assert isinstance(excel.formula("SM_CORREL", excel.range("Data", "A:B")), VBAErrorValue)
+    assert not isinstance(excel.formula("SM_CORREL", excel.range("Data", "A1:B41")), VBAErrorValue)
+
+
+def test_a_moving_average_is_data():
+    moving = down(*(f"=AVERAGE(A{at}:A{at + 2})" for at in range(2, 32)))
+    assert summary_formula([moving]) is None
+    assert summary_formula([[*moving[:1], *down(*"12345")][::-1]]) == "=AVERAGE(A2:A4)"
+
+
+def test_subtotals_among_labels_are_refused_though_their_sums_are_not_in_the_range():
+    labels = down("Model", *["Accord"] * 6, "Accord Total", *["Maxima"] * 6, "Maxima Total")
+    assert 'labelled "Accord Total"' in explained("SM_GINI", labels)

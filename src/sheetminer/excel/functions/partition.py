@@ -50,6 +50,10 @@ def sm_partition(
     together. Adding a row draws them all again, unless you set `keep`.
     """
     shares = holdout_shares(validation, test)
+    if stratify is not None:  # As one of the columns of `rows`, it came under a second name.
+        stratify = stratify.rename(
+            next((name for name in rows if rows[name].equals(stratify)), stratify.name)
+        )
     # In one column a blank may be a value that is missing, and its row is still a row.
     is_empty = np.zeros(len(rows) if keep == "id" else _size(rows), bool)
     if (cells := pd.concat([rows, stratify], axis=1)).shape[1] > 1:

@@ -35,7 +35,7 @@ from sheetminer.excel.worksheet.new_rows import (
 )
 from sheetminer.excel.worksheet.ranges import Ranges, read_together
 from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, with_failures
-from sheetminer.excel.worksheet.surroundings import starts_on_a_header
+from sheetminer.excel.worksheet.surroundings import starts_on_a_header, summary_formula
 from sheetminer.registry import FUNCTIONS
 
 _NAME_ERROR = 2029
@@ -76,6 +76,7 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Seq
         sent = {one.name: value for one, value in zip(function.arguments, padded, strict=False)}
         keys = {argument: digest(value) for argument, value in sent.items()}
         shown = _header_shown(function, around)
+        _refuse_summaries(function, around)
         with account.opened() as told:
             if any(isinstance(one.kind, NewRows | CellItself) for one in function.arguments):
                 # Its fit is cached, and the rest is quick.
@@ -96,6 +97,15 @@ def _header_shown(function: WorksheetFunction, around: Sequence[Any]) -> bool | 
     pairs = zip(function.arguments, around, strict=False)
     found = {starts_on_a_header(cells) for one, cells in pairs if isinstance(one.kind, Cells)} - {None}
     return found.pop() if len(found) == 1 else None
+
+
+def _refuse_summaries(function: WorksheetFunction, around: Sequence[Any]) -> None:
+    for one, cells in zip(function.arguments, around, strict=False):
+        if isinstance(one.kind, Cells) and (formula := summary_formula(cells)):
+            raise SheetminerError(
+                f"`{one.name}` ends in {formula}, which sums up other rows. Leave such rows out.",
+                option=one.name,
+            )
 
 
 def _runs_across(function: WorksheetFunction, arguments: Sequence[Any]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,8 @@ from sheetminer.io.cells.sorting import Cells
 from sheetminer.io.layout.totals import find_totals
 from sheetminer.io.options import ReadOptions
 from sheetminer.schema.labels import is_tick, means_total
+
+_ROWS_FOR_SUBTOTALS = 2_000
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,8 @@ def read_together(
         typed[name] = _typed(raw[-1], cells)
     _refuse_totals(raw, skipped + 1)
     if header or len(cells) * len(titles) > 1:  # One cell may be a count of rows.
-        _tell_of_header(titles, header, len(cells))
+        headings = dict.fromkeys(label(first).strip() for first, _ in columns if not is_blank(first))
+        _tell_of_header(list(headings), header, len(cells))
     remaining, read = iter(typed.items()), {}
     for one, part in zip(arguments, parts, strict=True):
         frame = pd.DataFrame(dict(next(remaining) for _ in part.first))
@@ -150,6 +154,8 @@ def _whole_table(argument: Option, sent: Any, stated: bool | None) -> pd.DataFra
     options = ReadOptions(header=stated, range=str(Area(0, 0, *cells.shape)))
     frame = from_grid(Grid.of_cells(cells.flat, *cells.shape), options, Provenance())
     _tell_of_header(list(frame), Provenance.of(frame).header, len(frame))
+    if empty := sum(all(map(is_blank, row)) for row in cells):
+        tell(f"Left out for having nothing in them: {count(empty, 'row')}.")
     return frame
 
 
@@ -225,6 +231,8 @@ def _table_rows(parts: list[SplitRange], stated: bool | None) -> tuple[int, int,
         return is_title and has_header(columns)
 
     top, bottom = _filled_rows(parts)
+    if empty := len(parts[0]) - bottom:
+        tell(f"Left out as lying below the data: {count(empty, 'empty row')}.")
     if notes := note_rows(rows(max(top, bottom - MOST_ROWS), bottom)):
         tell(f"A note below the table was left out, from row {bottom - notes + 1:,} of the range.")
     bottom -= notes
@@ -256,6 +264,8 @@ def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
     # With no numbers to bear it out, a last Total that is no other row's label is still one.
     if len(columns) == 1 and (last := columns[0].cells.text_at(len(found) - 1)) and means_total(last):
         found[-1] |= columns[0].cells.counts[columns[0].cells.among([last])].sum() == 1
+    if len(columns) == 1 and not amounts:
+        found[_subtotal_labels(columns[0])] = True
     rows = np.flatnonzero(found)
     if not len(rows):
         return
@@ -264,6 +274,16 @@ def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
     raise SheetminerError(
         f"Row {rows[0] + first_row:,} of the range{labelled} sums up other rows. Leave such totals out."
     )
+
+
+def _subtotal_labels(column: RawColumn) -> list[int]:
+    """The rows such as "North Total", right below a North. Their sums lie outside the range."""
+    texts = [column.cells.text_at(row) or "" for row in range(min(column.cells.size, _ROWS_FOR_SUBTOTALS))]
+    return [
+        row
+        for row, (above, text) in enumerate(pairwise(texts), 1)
+        if above and above != text and above in text and means_total(text.replace(above, "", 1))
+    ]
 
 
 def _joined(first: Any, rest: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Whether a range starts on its table's header, by the cells around it.
+"""What the sheet shows of a range: whether it starts on a header, and whether it ends in a summary.
 
 A column of labels often cannot show that alone: "dead" may head a column of dead and alive.
 """
@@ -14,6 +14,9 @@ from sheetminer.excel.values import grid
 from sheetminer.schema.naming import reads_as_a_heading
 
 _NUMBER, _YEAR = re.compile(r"-?[\d.]+(?:E[-+]?\d+)?"), re.compile(r"(?:19|20)\d\d")
+_SUMMARY = re.compile(
+    r"=(COUNTA?|MAX|MIN|MEDIAN|MODE[.A-Z]*|AVERAGE|STDEV[.A-Z]*|VAR[.A-Z]*)\(\$?([A-Z]+)\$?\d+:\$?\2\$?\d+\)"
+)
 _FEWEST_NUMBERS, _BY_CHANCE = 2, 0.002
 _FEWEST_YEARS, _FEWEST_COUNTED = 2, 5
 
@@ -25,7 +28,7 @@ def starts_on_a_header(sent: Any) -> bool | None:
     """
     if not sent:
         return None
-    top, left, width, formulas = sent
+    top, left, width, formulas, _ = sent
     top, left, right, cells = int(top), int(left), int(left + width), grid(formulas).astype(str)
     is_filled = (cells[top:] != "").any(axis=0)
     beside = [
@@ -47,6 +50,15 @@ def starts_on_a_header(sent: Any) -> bool | None:
     has_numbers = any(_is_number(first) and above for above, first in cells[top - 1 : top + 1, beside].T)
     is_named = all(map(reads_as_a_heading, own[top - 1])) and not any(map(reads_as_a_heading, own[top]))
     return False if has_numbers or is_named or _is_header(table[top - 1 :], table[top - 1 :]) else None
+
+
+def summary_formula(sent: Any) -> str | None:
+    """One near the range's end that sums up a column, as MAX(C2:C91) does. A moving average is none."""
+    for column in grid(sent[-1]).astype(str).T if sent else ():
+        found = [one for one in map(_SUMMARY.fullmatch, column) if one]
+        if found and len({one[1] for one in found}) == len(found) < len(column) / 2:
+            return found[0][0]
+    return None
 
 
 def _is_header(table: Array, judges: Array) -> bool:

@@ -98,6 +98,11 @@ def effects_table(effects: pd.DataFrame, value: str, headings: dict[str, str]) -
     )
 
 
+def _size(effect: float, share: float) -> str:
+    """As a share where there is one, since an amount is on the scale of past years."""
+    return ("+" if effect > 0 else "") + (number(effect) if np.isnan(share) else percent(round(share, 2)))
+
+
 def effects_finding(effects: pd.DataFrame, value: str, unit: str) -> str:
     holiday, known = effects["kind"] == "holiday", effects["effect"].notna()
     strength = np.nan_to_num(ratio(effects["effect"].abs(), effects["std_error"]), nan=np.inf)
@@ -113,9 +118,10 @@ def effects_finding(effects: pd.DataFrame, value: str, unit: str) -> str:
         )
     if holiday.any():
         clear = ranked[(holiday & known)[ranked.index] & ranked["clear"]]
-        largest = clear.sort_values("effect", key=abs, ascending=False).head(_MOST_NAMED).itertuples()
+        size = "share" if "share" in clear and clear["share"].notna().all() else "effect"
+        largest = clear.sort_values(size, key=abs, ascending=False).head(_MOST_NAMED).itertuples()
         named = listing(
-            f"{row.input} ({'+' if row.effect > 0 else ''}{number(row.effect)})" for row in largest
+            f"{row.input} ({_size(row.effect, getattr(row, 'share', np.nan))})" for row in largest
         )
         sentences.append(
             f"The days that move {value} most: {named}."

@@ -83,7 +83,7 @@ class Layers:
         # From here on, every day goes with its nearest holiday. A new one yields to one that has a past.
         is_known = self.is_named & np.isin(names, names[np.isfinite(seen)])
         is_far = ~is_known.any() | (np.abs(days - _nearest(is_known)) > REACH)
-        nearest = _nearest(is_known | (self.is_named & is_far))
+        self._nearest = nearest = _nearest(is_known | (self.is_named & is_far))
         self._names, self._depths = names[nearest], self._working.effects[nearest]
         self._gaps = np.where(self.is_named[nearest], days - nearest, REACH + 1).clip(-REACH - 1, REACH + 1)
         self._places = _both(self._names, self._gaps)
@@ -143,6 +143,9 @@ class Layers:
         working, gaps, away = self._working, self._gaps, np.abs(self._gaps)
         near = (away <= REACH) & ~self._calendar.worked & ~self.is_named
         found = _Sum(np.where(is_between, np.nan, working.seen), working.sd, working.ages)
+        # Where a day's figure is the work of the day before, that day falls though its holiday does not.
+        is_lost = (self._calendar.is_legal & self.is_working)[self._nearest]
+        found.add(near & (away == 1) & is_lost, gaps, Belief(0.1 * self._noise, 3, spread=self._noise))
         found.add(near & (away <= 2), gaps, Belief(0.1, spread=0.15), self._depths.clip(-_DEEPEST, _DEEPEST))
         # One spell of weather moves several days at once, so a lull needs more proof.
         sides, lull = _both(self._names, np.sign(gaps)), np.exp(-away / _LULL_FADES)
@@ -199,11 +202,14 @@ class Layers:
 def _room(seen: Floats, ordinary: UsualDays, calendar: Calendar, last: int) -> Room:
     is_off = calendar.is_legal | calendar.added
     way = 1 if np.nansum(seen[is_off]) + ordinary.week[last, _SUNDAY] > _BUSIER else -1
-    gone = way * ordinary.week[np.arange(len(seen)), calendar.weekdays]
+    week = way * ordinary.week
+    # A Monday may be quiet too, but not for being a day of rest.
+    week[:, :_FRIDAY] = week[:, :_FRIDAY].clip(max=0)
+    gone = week[np.arange(len(seen)), calendar.weekdays]
     # One that is always on a Sunday, as Mother's Day is, is measured against Sundays.
     for days in calendar.possible.values():
         gone[days & ~is_off & (len(np.unique(calendar.weekdays[days])) == 1)] = 0
-    return Room(way, gone, (way * ordinary.week).max(axis=1), is_off, ordinary.noise)
+    return Room(way, gone, week.max(axis=1), is_off, ordinary.noise)
 
 
 def _both(first: Ints, second: Ints) -> Ints:
