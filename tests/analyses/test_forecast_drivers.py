@@ -848,3 +848,26 @@ def test_a_figure_that_is_a_day_late_falls_on_the_day_after_every_holiday():
     worked = np.where(off_in("IT", days) | (days.day_of_week == 6), 30, 100)
     _, ahead = run(days, np.roll(worked, 1) * (1 + noise(len(days), 0.04)), holidays="IT", horizon=6)
     assert ahead["2022-08-15":].tolist() == pytest.approx([30, 30, 100], abs=15)
+
+
+def test_a_date_through_which_two_holidays_moved_is_not_closed():
+    days = pd.bdate_range("2016-02-01", "2021-01-26")
+    days = days[~off_in("KR", days) & ~days.isin(pd.to_datetime(["2018-01-27", "2019-01-27"]))]
+    days = days.delete(slice(600, 612))
+    assert run(days, 100 + noise(len(days), 3), holidays="KR", horizon=2)[1].tolist() == pytest.approx(
+        [100, 100], abs=8
+    )
+
+
+@pytest.mark.parametrize("place", ["AR", "CL", "BR", "DE", "GB"])
+def test_the_eves_are_named_though_a_country_lists_them_for_its_banks(place):
+    days = pd.date_range("2021-03-01", "2021-12-22")
+    named = run(days, 100 + noise(len(days)), holidays=place, horizon=9)[0].tables["forecast"]["holiday"]
+    assert "Christmas Eve" in named[1] and "New Year's Eve" in named[8]
+
+
+def test_a_holiday_with_no_row_had_nothing_in_the_past_that_is_shown():
+    days = pd.date_range("2022-06-01", "2025-04-22")
+    days = days[~off_in("DE", days)]
+    past = run(days, 100 + noise(len(days)), holidays="DE-BE")[0].tables["fitted"].set_index("time")
+    assert past["actual"]["2025-04-18"] == 0

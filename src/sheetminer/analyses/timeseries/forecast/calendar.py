@@ -151,6 +151,21 @@ def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mas
     return closed
 
 
+def closed_by_date_alone(dated: Mask, holidays: Holidays, line: Timeline) -> Mask:
+    """Less each coming date whose closures were those of holidays that moved through it."""
+    if not (holidays and is_daily_or_finer(line)):
+        return dated
+    days = line.times(len(dated) - len(line)).astype("datetime64[D]")
+    stamps, is_past = pd.DatetimeIndex(days), np.arange(len(days)) < len(line)
+    is_off = np.isin(
+        days,
+        np.concatenate([on for name, on in holidays.items() if not name.endswith(CUSTOMARY)] or [days[:0]]),
+    )
+    dates, shut = np.asarray(stamps.month * 32 + stamps.day), dated & is_past
+    own = pd.Series(stamps.year).where(shut & ~is_off).groupby(dates).transform("nunique").to_numpy()
+    return dated & (is_past | is_off | (own > 1) | ~np.isin(dates, dates[shut & is_off]))
+
+
 def long_seasons(line: Timeline, horizon: int) -> list[Cycle]:
     """The cycles that the main season leaves out: the year and month of days, and the week of hours."""
     step, times = step_days(line), line.times(horizon)

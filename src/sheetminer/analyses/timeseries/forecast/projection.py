@@ -157,6 +157,7 @@ def _closed(line: Timeline, request: Request) -> tuple[Mask, Mask]:
     y = line.values[request.value].to_numpy()
     possible = is_from_zero_up(y)
     seasonal, dated = closures((y == 0) & possible, line.times(request.horizon), line.freq, line.season)
+    dated = calendar.closed_by_date_alone(dated, request.holidays, line)
     if possible and not request.is_level:
         dated |= calendar.closed_holidays(request.holidays, line, request.horizon, (y == 0) | line.absent)
     return seasonal, dated

@@ -79,7 +79,7 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
         days[name] |= _unlisted_sundays(days[name])
     # Few countries list a Sunday, but Easter moves trade wherever Christmas does.
     if "Christmas Day" in days:
-        days |= _unlisted_easter_days(days, years) | _unlisted_eves(days)
+        days = defaultdict(set, _with_eves(days | _unlisted_easter_days(days, years)))
     return {
         name: np.array(sorted(on), "datetime64[D]")
         for name, on in days.items()
@@ -122,10 +122,14 @@ def _unlisted_easter_days(days: Mapping[str, set[dt.date]], years: range) -> dic
     }
 
 
-def _unlisted_eves(days: Mapping[str, set[dt.date]]) -> dict[str, set[dt.date]]:
-    listed = set().union(*(on for name, on in days.items() if not name.endswith(IN_LIEU)))
+def _with_eves(days: Mapping[str, set[dt.date]]) -> dict[str, set[dt.date]]:
+    """Where the law does not have them. They take the place of a bank's holiday on the same day."""
+    legal = set().union(*(on for name, on in days.items() if not name.endswith((IN_LIEU, CUSTOMARY))))
     eves = {eve: {day - dt.timedelta(1) for day in days.get(feast, ())} for eve, feast in EVES.items()}
-    return {eve + CUSTOMARY: on - listed for eve, on in eves.items() if 2 * len(on & listed) < len(on)}
+    eves = {eve + CUSTOMARY: on - legal for eve, on in eves.items() if 2 * len(on & legal) < len(on)}
+    taken = set().union(*eves.values())
+    others = {name: on - taken if name.endswith(CUSTOMARY) else on for name, on in days.items()}
+    return {name: on for name, on in others.items() if on} | eves
 
 
 def _unlisted_sundays(listed: set[dt.date]) -> set[dt.date]:
