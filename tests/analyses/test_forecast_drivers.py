@@ -871,3 +871,9 @@ def test_a_holiday_with_no_row_had_nothing_in_the_past_that_is_shown():
     days = days[~off_in("DE", days)]
     past = run(days, 100 + noise(len(days)), holidays="DE-BE")[0].tables["fitted"].set_index("time")
     assert past["actual"]["2025-04-18"] == 0
+
+
+def test_the_finding_counts_the_older_shocks_that_the_note_counts():
+    sales = 100 + noise(len(DAYS))
+    sales[[100, 333, 1_400]] = 300
+    assert "So are 2 days from over a year ago." in run(DAYS, sales)[0].findings[1]

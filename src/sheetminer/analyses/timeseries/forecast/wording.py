@@ -124,7 +124,7 @@ def effects_finding(effects: pd.DataFrame, value: str, unit: str) -> str:
             f"{row.input} ({_size(row.effect, getattr(row, 'share', np.nan))})" for row in largest
         )
         sentences.append(
-            f"The days that move {value} most: {named}."
+            f"The days that move {value} most{', in proportion' * (size == 'share')}: {named}."
             if named
             else "No one holiday's own past shows a clear effect."
         )
@@ -165,8 +165,10 @@ def irregularities(line: Timeline, request: Request, found: Projection) -> Itera
             for at in worst
         ]
         named += [f"{len(odd) - len(worst)} more"] if len(odd) > len(worst) else []
+        older = int((found.shocks.found & ~line.absent).sum()) - len(odd)
+        also = f" So {'is' if older == 1 else 'are'} {count(older, unit)} from over a year ago." * bool(older)
         yield (
-            f"Taken as a one-off shock, and not repeated: {listing(named)}. To plan for a promotion"
+            f"Taken as a one-off shock, and not repeated: {listing(named)}.{also} To plan for a promotion"
             + (", set `inputs`." if request.holidays else " or a holiday, set `inputs` or `holidays`.")
         )
     if found.shocks and found.shocks.unsettled:
