@@ -877,3 +877,10 @@ def test_the_finding_counts_the_older_shocks_that_the_note_counts():
     sales = 100 + noise(len(DAYS))
     sales[[100, 333, 1_400]] = 300
     assert "So are 2 days from over a year ago." in run(DAYS, sales)[0].findings[1]
+
+
+def test_a_closed_holidays_day_in_lieu_has_no_upper_end_far_above_an_ordinary_day():
+    days = pd.date_range("2021-02-01", "2022-04-27")
+    sales = np.where(off_in("MY", days), 0.5, 100) * np.exp(noise(len(days), 0.3))
+    table = run(days, sales, holidays="MY-10", horizon=14)[0].tables["forecast"]
+    assert table["upper"].max() < 1.5 * table["upper"][table["holiday"] == ""].max()

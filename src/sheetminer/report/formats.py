@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 import re
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 import numpy as np
@@ -96,7 +97,9 @@ def _shown_number(value: float, number_format: str) -> str:
         return "<0.0001" if value < 1e-4 else f"{value:.4f}"
     decimals = len(found[1]) if (found := re.search(r"\.(0+)", number_format)) else 0
     style = "%" if "%" in number_format else "E" if "E+" in number_format else "f"
-    return f"{value:z{',' if ',' in number_format else ''}.{decimals}{style}}"
+    with localcontext(rounding=ROUND_HALF_UP):  # As a cell and a sentence round it.
+        exact = Decimal(f"{value:.15g}") if style != "E" and math.isfinite(value) else value
+        return f"{exact:z{',' if ',' in number_format else ''}.{decimals}{style}}"
 
 
 def missing_text(table: Table, column: str) -> str:

@@ -83,10 +83,12 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
     for name, days in layers.counted.items():
         if len(latest := misses[sightings[name]][-_LATEST:]):
             variance[days] = np.maximum(variance[days], latest.mean())
+    # However little is known of a quiet day, it will hardly pass an ordinary one.
+    most = np.where(expected < 1, np.maximum(1 - expected / 2, expected) / 2, expected)
     return HolidayEffects(
         expected,
         had,
-        (factors(effects + np.sqrt(variance)) - expected),
+        np.minimum(factors(effects + np.sqrt(variance)) - expected, most),
         np.where(np.arange(len(y)) <= np.flatnonzero(np.isfinite(y))[-1], usual, np.nan),
         list(layers.counted),
         {name: added(days) for name, days in sightings.items() if days.any()},
