@@ -18,7 +18,7 @@ from sheetminer.analyses.shared.modelling.cautions import (
 from sheetminer.analyses.shared.modelling.leaderboard import Comparison
 from sheetminer.analyses.shared.modelling.model_report import scored_rows
 from sheetminer.core.blocks import DECIMAL, PERCENT, Chart, Series, Table
-from sheetminer.core.words import count, listing, number, percent, quoted
+from sheetminer.core.words import count, number, percent, quoted
 from sheetminer.data.partitions import TRAINING
 from sheetminer.models.fitting import tuning
 from sheetminer.models.judging.held_out import Judgement
@@ -105,7 +105,7 @@ def doubts(comparison: Comparison, top: list[str], checks: pd.DataFrame) -> list
     lines = []
     if top:
         lines.append(
-            f"The model is only of use if {listing(top[:3])} can be known before {target.name} is. That an "
+            f"The model is only of use if all of its inputs can be known before {target.name} is. That an "
             "input predicts it does not show that changing the input would change it."
         )
     if judged.main == TRAINING:
