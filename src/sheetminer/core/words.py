@@ -12,10 +12,14 @@ def count(n: SupportsFloat, noun: str, plural: str | None = None) -> str:
     return f"{number(n)} {noun if n == 1 else plural or noun + 's'}"
 
 
-def fixed(value: float, decimals: int) -> str:
-    """Rounded as a cell shows it, so that a sentence agrees with its table: 15 digits, and halves go up."""
+def as_in_a_cell(value: float, spec: str) -> str:
+    """Formatted as a cell rounds, so that a sentence agrees with its table: 15 digits, and halves go up."""
     with localcontext(rounding=ROUND_HALF_UP):
-        return f"{Decimal(f'{value:.15g}'):,.{decimals}f}"
+        return format(Decimal(f"{value:.15g}"), spec)
+
+
+def fixed(value: float, decimals: int) -> str:
+    return as_in_a_cell(value, f",.{decimals}f")
 
 
 def number(value: SupportsFloat, digits: int = 3) -> str:

@@ -3,7 +3,6 @@
 import datetime as dt
 import math
 import re
-from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 from sheetminer.core import blocks
 from sheetminer.core.blocks import Table
 from sheetminer.core.kinds import ColumnKind, kind_of, label
-from sheetminer.core.words import number
+from sheetminer.core.words import as_in_a_cell, number
 
 DATE, DATE_TIME = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
 _SCIENTIFIC = "0.000E+00"
@@ -97,9 +96,8 @@ def _shown_number(value: float, number_format: str) -> str:
         return "<0.0001" if value < 1e-4 else f"{value:.4f}"
     decimals = len(found[1]) if (found := re.search(r"\.(0+)", number_format)) else 0
     style = "%" if "%" in number_format else "E" if "E+" in number_format else "f"
-    with localcontext(rounding=ROUND_HALF_UP):  # As a cell and a sentence round it.
-        exact = Decimal(f"{value:.15g}") if style != "E" and math.isfinite(value) else value
-        return f"{exact:z{',' if ',' in number_format else ''}.{decimals}{style}}"
+    spec = f"z{',' if ',' in number_format else ''}.{decimals}{style}"
+    return as_in_a_cell(value, spec) if style != "E" and math.isfinite(value) else format(value, spec)
 
 
 def missing_text(table: Table, column: str) -> str:

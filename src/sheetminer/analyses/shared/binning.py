@@ -16,6 +16,7 @@ from sheetminer.core.progress import track
 from sheetminer.preprocessing.breaks import parse_cuts, parse_groups
 from sheetminer.stats.binning.woe import MIN_SHARE, MOST_BINS, WoeBins, fit_bins
 
+_NEGATIVE_OR_FRACTION = re.compile(r"-.*|.*\.\d*[1-9]\d*")
 _BIN_COUNT = WholeNumber("", "", least=2, most=MOST_BINS)
 
 
@@ -27,9 +28,7 @@ class Bins(PerColumn):
         text = Text(self.label, self.help).parse(value, columns)
         if isinstance(value, Mapping) or "=" in text:
             return super().parse(value, columns)
-        if len(split_list(text)) == 1 and not re.fullmatch(
-            r"-.*|.*\.\d*[1-9]\d*", text.strip()
-        ):  # No count is so.
+        if len(split_list(text)) == 1 and not _NEGATIVE_OR_FRACTION.fullmatch(text.strip()):
             try:
                 return _BIN_COUNT.parse(text.strip(" ,"), columns)
             except SheetminerError:

@@ -88,7 +88,7 @@ def auto(data: Dataset, options: ModelOptions, contest: AutoModelOptions) -> Res
             drivers.drivers_finding(comparison.problem.target, found.frame),
             " ".join([page.accuracy_finding(comparison), *lasting]),
         ]
-        doubts = page.doubts(comparison, found.frame["column"].tolist(), checks.frame)
+        doubts = page.doubts(comparison, not found.frame.empty, checks.frame)
         summary += [Paragraphs("What to distrust", doubts)] if doubts else []
         summary += [*page.charts(comparison, found), found]
     else:

@@ -99,11 +99,11 @@ def leak_finding(prepared: PreparedInputs) -> list[str]:
     ]
 
 
-def doubts(comparison: Comparison, top: list[str], checks: pd.DataFrame) -> list[str]:
+def doubts(comparison: Comparison, has_drivers: bool, checks: pd.DataFrame) -> list[str]:
     trained = comparison.winner
     judged, target = scored_rows(trained), comparison.problem.target
     lines = []
-    if top:
+    if has_drivers:
         lines.append(
             f"The model is only of use if all of its inputs can be known before {target.name} is. That an "
             "input predicts it does not show that changing the input would change it."

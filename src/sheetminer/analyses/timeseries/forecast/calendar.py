@@ -115,6 +115,11 @@ def with_holidays(drivers: Drivers, line: Timeline, horizon: int, holidays: Holi
     )
 
 
+def _are_off_by_law(days: Array, holidays: Holidays) -> Mask:
+    legal = [day for name, dates in holidays.items() if not name.endswith(CUSTOMARY) for day in dates]
+    return np.isin(days, np.array(legal, "datetime64[D]"))
+
+
 def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mask) -> Mask:
     """The periods of each holiday that is empty year after year, in a series that seldom is.
 
@@ -128,8 +133,7 @@ def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mas
     sightings = np.bincount(pd.DatetimeIndex(busy).day_of_week, minlength=7)
     working = np.arange(busy[0], busy[-1] + _DAY)
     working = working[np.is_busday(working, (2 * sightings > sightings.max()).tolist())]
-    feasts = [day for name, dates in holidays.items() if not name.endswith(CUSTOMARY) for day in dates]
-    is_shut, is_off = ~np.isin(working, busy), np.isin(working, np.array(feasts, "datetime64[D]"))
+    is_shut, is_off = ~np.isin(working, busy), _are_off_by_law(working, holidays)
     chance = (is_shut[~is_off].sum() + 1) / ((~is_off).sum() + 2)
     as_a_rule = is_off.sum() >= _FEWEST_FOR_A_RULE and is_shut[is_off].mean() >= _AS_A_RULE > 2 * chance
     # Where every month's last day is missing, New Year's Eve is missing for that reason.
@@ -139,9 +143,9 @@ def closed_holidays(holidays: Holidays, line: Timeline, horizon: int, empty: Mas
     for name, dates in holidays.items():
         opened = dates[np.isin(dates, busy)]
         since = dates[dates > opened.max()] if len(opened) else dates
-        # Having once been open takes one more closure to outweigh.
         shut = by_place[np.isin(working, since)]
         usual = np.median(shut) if len(shut) and np.median(shut) > _ALSO_IN_OTHER_MONTHS else chance
+        # Having once been open takes one more closure to outweigh.
         is_shown = usual ** (len(shut) - bool(len(opened))) < 0.05
         if is_shown or (as_a_rule and not name.endswith(CUSTOMARY) and not len(opened)):
             closed |= np.isin(days, np.setdiff1d(dates, opened))
@@ -157,10 +161,7 @@ def closed_by_date_alone(dated: Mask, holidays: Holidays, line: Timeline) -> Mas
         return dated
     days = line.times(len(dated) - len(line)).astype("datetime64[D]")
     stamps, is_past = pd.DatetimeIndex(days), np.arange(len(days)) < len(line)
-    is_off = np.isin(
-        days,
-        np.concatenate([on for name, on in holidays.items() if not name.endswith(CUSTOMARY)] or [days[:0]]),
-    )
+    is_off = _are_off_by_law(days, holidays)
     dates, shut = np.asarray(stamps.month * 32 + stamps.day), dated & is_past
     own = pd.Series(stamps.year).where(shut & ~is_off).groupby(dates).transform("nunique").to_numpy()
     return dated & (is_past | is_off | (own > 1) | ~np.isin(dates, dates[shut & is_off]))

@@ -60,16 +60,17 @@ def ordinary_series(past: Past, drivers: Drivers, holidays: Holidays, method: st
     """Holidays are taken out of days and hours. They become terms of longer periods, or of a regression."""
     line, y, used = past.line, past.y, past.used[: len(past.y)]
     special, is_daily = SpecialDays.none(len(past.used)), calendar.is_daily_or_finer(line)
-    is_slow_mover = is_slow(past.without(special))
+    values = past.without(special)
+    is_slow_mover = is_slow(values)
     found = _special_days(past, drivers, holidays) if is_daily else special
     kept = found.kept if is_daily else calendar.kept_in_longer_periods(holidays, line, y)
     if is_daily and not is_slow_mover and method not in _WITH_TERMS:
-        special = found
+        special, values = found, past.without(found) if holidays else values
     else:
         drivers = _with_terms(past, drivers, kept)
-    shocks = Shocks.none(past.without(special))
+    shocks = Shocks.none(values)
     if method == AUTO and not is_slow_mover:
-        shocks = find_shocks(shocks.cleaned, past.season, drivers.take(past.used))
+        shocks = find_shocks(values, past.season, drivers.take(past.used))
         if dates := calendar.recurring_dates(line, y, past.horizon, shocks.within(y, used)):
             special = _special_days(past, drivers, {**holidays, **dates})
             kept, shocks = (
