@@ -102,7 +102,7 @@ def test_a_level_is_averaged_by_month_or_asked_about(name):
 
 @pytest.mark.parametrize(
     ("name", "spread"),
-    [("Wind", 150), ("Number of Patients", 5), ("重症者数", 5)],
+    [("Zq", 150), ("Number of Patients", 5), ("重症者数", 5)],
     ids=["noisy", "count", "ja"],
 )
 def test_days_are_not_added_up_unasked_unless_they_are_known_to_add_up(name, spread):
@@ -248,7 +248,7 @@ def test_the_roles_that_a_model_was_given_hold_for_its_new_rows(tmp_path):
 
 def test_numbered_regions_are_categories_and_an_area_is_not():
     table = pd.DataFrame({"Region": np.arange(60) % 9 + 1, "Area": np.arange(60) % 9 + 70})
-    assert sm.describe(table).schema["role"].tolist() == ["category", "number"]
+    assert sm.describe(table).schema["role"].tolist() == ["category", "level"]
 
 
 def test_a_flag_called_valid_is_an_input_and_no_partition():
@@ -332,3 +332,57 @@ def test_a_year_before_its_month_is_a_date(tmp_path):
 def test_periods_that_are_text_are_summarised_in_order_of_time(labels):
     result = sm.summarise(pd.DataFrame({"Qz": labels[::-1] * 2}), by="Qz")
     assert result.tables["rows"]["Qz"].tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("adds_up", "names"),
+    [
+        (
+            True,
+            "Staff Cost, Social Media Spend, Debt Payment, Education Budget, Apr Sales, Fördermittel",
+        ),
+        (
+            True,
+            "New Subscribers, Followers Gained, Number of Ratings, Anzahl Bewertungen, Gastos de personal",
+        ),
+        (False, "Sales Growth, Share of Revenue, Review Score, Tasa de ventas, Precio venta, Consumo medio"),
+        (
+            False,
+            "Stock Value, Cumulative Sales, Sales YTD, Staff Turnover, Max Temp, Price (in lakhs), 平均売上",
+        ),
+        (None, "Growth Capex, Price Adjustment, Quality Issues, Ventas por tienda, Call Duration, Weight"),
+    ],
+)
+def test_the_head_of_a_name_says_whether_it_adds_up(adds_up, names):
+    values = np.random.default_rng(0).lognormal(5, 1, ROWS).round(0 if adds_up else 2)
+    found = {name: meaning(name, values).adds_up for name in names.split(", ")}
+    assert found == dict.fromkeys(found, adds_up)
+
+
+@pytest.mark.parametrize("name", ["Age 0-14", "Shares", "Stars"])
+def test_a_reading_whose_values_are_like_counts_is_not_averaged_unasked(name):
+    random = np.random.default_rng(0)
+    assert meaning(name, random.lognormal(7, 1, ROWS).round()).adds_up is None
+    assert meaning(name, random.integers(1, 90, ROWS)).adds_up is False
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        RANDOM.normal(170, 9, ROWS).round(),
+        RANDOM.normal(5.8, 0.8, ROWS).round(1),
+        RANDOM.integers(1, 8, ROWS),
+    ],
+    ids=["heights", "lengths", "marks"],
+)
+def test_measurements_under_an_unknown_name_are_not_added_up_unasked(values):
+    table = pd.DataFrame({"Zq": values, "Team": np.resize(["a", "b"], ROWS)})
+    with pytest.raises(sm.SheetminerError) as asked:
+        sm.summarise(table, by="Team", values="Zq")
+    assert "mean" in asked.value.choices
+
+
+def test_amounts_under_an_unknown_name_are_added_up_as_in_a_pivot_table():
+    table = pd.DataFrame({"Zq": MEASURED, "Team": np.resize(["a", "b"], ROWS)})
+    sums = sm.summarise(table, by="Team", values="Zq").tables["rows"]["Zq sum"]
+    assert sums.tolist() == pytest.approx([MEASURED[::2].sum(), MEASURED[1::2].sum()])

@@ -62,7 +62,7 @@ class Meaning:
     @property
     def may_not_add_up(self) -> bool:
         """Whether it is added up only as a pivot table would, so that its mean is given too."""
-        return self.role is Role.NUMBER or (self.role is Role.AMOUNT and self.in_doubt)
+        return self.role is Role.NUMBER or (self.role in MEASURES and self.in_doubt)
 
     @property
     def adds_up(self) -> bool | None:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
+from sheetminer.schema.adding_up import Named, named_as
 from sheetminer.schema.parts import CALENDAR
-from sheetminer.schema.rules import adds_up
 from sheetminer.schema.words import name_of, summary_pattern
 
 _LABELS = ("id", "number", "name")
@@ -80,7 +80,7 @@ def heads_a_basket(text: str) -> bool:
 
 def names_a_measure(name: str) -> bool:
     """Whether it is like Price or Volume."""
-    return adds_up(name_of(name)) is not None
+    return named_as(name_of(name)) in (Named.AMOUNT, Named.LEVEL, Named.STOCK, Named.READING)
 
 
 def names_a_total(name: str) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sheetminer.core.arrays import Floats, Ints
 from sheetminer.core.kinds import ColumnKind, is_whole, kind_of
+from sheetminer.schema.adding_up import Named, named_as
 from sheetminer.schema.words import Name, name_of
 from sheetminer.stats.missing_codes import find_sentinels
 
@@ -18,6 +19,8 @@ _MOST_REPEATED = 0.01
 _EXPECTED_REPEATS = 5
 _LONG_NUMBER, _EVEN_WITHIN = 100_000, 1.4
 _TOPS, _BUNCHED, _FEWEST_TO_BE_ROUND = (5, 10, 100), 0.4, 50
+_LARGE_COUNT, _LONG_TAIL, _CLEAR_OF_ZERO = 1_000, 2.5, 4
+_FEWEST_MARKS, _MARKS_UP_TO = 4, (5, 7, 10)
 _LOW_CODE, _USUAL_SHARE = -7, 0.1
 _FEWEST_PERIODS, _HOVER, _MOST_CORRECTED = 20, 0.05, 0.02
 
@@ -35,6 +38,10 @@ class Profile:
     @cached_property
     def name(self) -> Name:
         return name_of(str(self.column.name))
+
+    @cached_property
+    def named(self) -> Named | None:
+        return named_as(self.name)
 
     @cached_property
     def kind(self) -> ColumnKind:
@@ -107,6 +114,31 @@ class Profile:
         low, top = self.values.min(), self.values.max()
         is_capped = low >= 0 and top in _TOPS and np.count_nonzero(self.values == top) > 2
         return bool(is_capped or max(-low, top) <= 1)
+
+    @cached_property
+    def spread(self) -> Floats:
+        """Its low end, its middle and its high end, which a few stray values do not move."""
+        return np.quantile(self.values, [0.02, 0.5, 0.98]) if len(self.values) else np.full(3, np.nan)
+
+    @property
+    def is_spread_like_amounts(self) -> bool:
+        """Whether it runs from 0 up with a long tail, or holds whole numbers in the thousands."""
+        low, middle, high = self.spread
+        return bool(low >= 0 and (high > _LONG_TAIL * middle or (self.is_whole and middle > _LARGE_COUNT)))
+
+    @property
+    def is_spread_like_measurements(self) -> bool:
+        """Whether it keeps well clear of 0, or fills a scale such as 1 to 7 without piling up at its foot.
+
+        Large numbers do not count, nor whole ones with a row for each period: a month's sales are like that.
+        """
+        if len(self.values) < _FEWEST_PERIODS or self.sample.nunique() < _FEWEST_MARKS:
+            return False
+        low, middle, high = self.spread
+        if self.is_whole and self.values.min() in (0, 1) and self.values.max() in _MARKS_UP_TO:
+            return bool(middle >= self.values.max() / 2)
+        is_clear = high < _CLEAR_OF_ZERO * low and high < _LARGE_COUNT
+        return bool(is_clear and not (self.is_whole and self.is_of_periods()))
 
     @property
     def counts_up(self) -> bool:

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from sheetminer.core.kinds import ColumnKind
+from sheetminer.schema.adding_up import AMOUNTS, Named
 from sheetminer.schema.labels import band_order, known_order
 from sheetminer.schema.meaning import MEASURES, Meaning, Role
 from sheetminer.schema.parts import CALENDAR, PARTS
 from sheetminer.schema.profile import Profile
-from sheetminer.schema.words import Name
 
-_AMOUNTS = ("amount", "money", "quantity", "cost", "cogs", "profit", "orders", "pay", "refund")
 _WHO = ("customer", "person", "subject", "order", "row")
 _THINGS = "customer|person|subject|order|sale|item|store"
 _GROUPINGS = (*PARTS["category"], *PARTS["department"], *PARTS["segment"], "item|customer group")
@@ -25,20 +24,7 @@ _FEW_LEVELS, _MOST_ORDERED_LEVELS = 10, 24
 _ROWS_TO_JUDGE_BY_VALUES = 50
 _WORDS_OF_PROSE = 5
 _LIKELY_YEARS = 1900, 2050
-
-
-def adds_up(name: Name) -> bool | None:
-    """True for a name like Sales, False for one like Price, and None for any other."""
-    name = name.without("per_period")
-    if (
-        name.has("level", "stock")
-        or (name.has("price") and not name.has("total"))
-        or name.fits("unit money|cost ?currency")
-    ):
-        return False
-    # A total of patients or of beds need not add up over time. Value, in any language, may be either.
-    subject = name if name.fits("total ?order|sale ?currency") else name.without("total")
-    return True if subject.has("price", "count", *_AMOUNTS) and not name.fits("value") else None
+_HIGHEST_AGE = 120
 
 
 def _is_labelled(one: Profile) -> bool:
@@ -152,11 +138,7 @@ def _unnamed_years(one: Profile) -> Meaning | None:
     low, high = _LIKELY_YEARS
     if not (one.is_whole and one.sample.between(low, high).all() and one.present.between(low, high).all()):
         return None
-    if (
-        adds_up(one.name) is None
-        and 2 < one.distinct <= len(one.present) / 2
-        and one.distinct > np.ptp(one.values)
-    ):
+    if one.named is None and 2 < one.distinct <= len(one.present) / 2 and one.distinct > np.ptp(one.values):
         return Meaning(one.kind, Role.TIME, "Its numbers are an unbroken run of years.")
     return None
 
@@ -185,7 +167,7 @@ def _numbered_kinds(one: Profile) -> Meaning | None:
     if not (named and one.is_whole and one.distinct > 2) or one.name.has("count", "year", "years", "days"):
         return None
     # A Payment type has a few values. Visits by channel has more, as has a daily count of a street.
-    if one.distinct > _FEW_LEVELS and (adds_up(one.name) is not None or one.series is not None):
+    if one.distinct > _FEW_LEVELS and (one.named is not None or one.series is not None):
         return None
     if one.values.min() in (0, 1) and one.values.max() < 2 * one.distinct:
         return Meaning(
@@ -195,7 +177,7 @@ def _numbered_kinds(one: Profile) -> Meaning | None:
 
 
 def _running_totals(one: Profile) -> Meaning | None:
-    if adds_up(one.name) and one.keeps_rising:
+    if one.named is Named.AMOUNT and one.keeps_rising:
         why = "It keeps rising from one date to the next, as a running total does."
         return Meaning(one.kind, Role.LEVEL, why, in_doubt=True)
     return None
@@ -203,7 +185,7 @@ def _running_totals(one: Profile) -> Meaning | None:
 
 def _counts_that_may_not_add_up(one: Profile) -> Meaning | None:
     """A number of patients may be those who came that day, or all who are there."""
-    if not adds_up(one.name) or one.name.has("price", *_AMOUNTS):
+    if one.named is not Named.AMOUNT or one.name.has("price", *AMOUNTS):
         return None
     if not one.is_whole:
         why = "Its name is that of a count, but it has fractions, as an average does."
@@ -211,18 +193,30 @@ def _counts_that_may_not_add_up(one: Profile) -> Meaning | None:
     return _hovering_numbers(one)
 
 
-def _named_measures(one: Profile) -> Meaning | None:
-    if (adds := adds_up(one.name)) is None:
+def _named_amounts(one: Profile) -> Meaning | None:
+    if one.named is not Named.AMOUNT:
         return None
-    if adds and not one.name.has("money", "quantity", "count") and _two_codes(one):
+    if not one.name.has("money", "quantity", "count") and _two_codes(one):
         return None  # Clicked or Paid says whether.
-    if adds:
-        is_unsure = not all(one.name.words) or one.name.has("pay")
-        why = "Its name is that of something that adds up."
-        return Meaning(one.kind, Role.AMOUNT, why, in_doubt=is_unsure)
-    if one.name.has("stock") and not one.name.has("level", "price"):
+    is_unsure = not all(one.name.words) or one.name.has("pay", "per_period", "reading", "measure", "stock")
+    return Meaning(one.kind, Role.AMOUNT, "Its name is that of something that adds up.", in_doubt=is_unsure)
+
+
+def _named_levels(one: Profile) -> Meaning | None:
+    if one.named in (None, Named.AMOUNT) or (one.named not in (Named.LEVEL, Named.STOCK) and _two_codes(one)):
+        return None
+    if one.named is Named.STOCK:
         why = "Its name is that of a stock, which adds up at one time and is averaged over time."
         return Meaning(one.kind, Role.LEVEL, why, is_stock=True)
+    if one.named is Named.EITHER:
+        why = "Its name is that of something that is averaged in some tables and added up in others."
+        return Meaning(one.kind, Role.LEVEL, why, in_doubt=True)
+    may_be_an_amount = one.named is Named.BESIDE_A_LEVEL or (
+        one.named is Named.READING and one.is_whole and one.sample.max() > _HIGHEST_AGE
+    )
+    if may_be_an_amount and one.is_spread_like_amounts:
+        why = "A word of its name is that of something that is averaged, but its values are like amounts."
+        return Meaning(one.kind, Role.LEVEL, why, in_doubt=True)
     return Meaning(one.kind, Role.LEVEL, "Its name is that of something that is averaged.")
 
 
@@ -261,6 +255,13 @@ def _hovering_numbers(one: Profile) -> Meaning | None:
     return None
 
 
+def _measurements(one: Profile) -> Meaning | None:
+    if one.is_spread_like_measurements:
+        why = "Its values crowd round a usual size, as measurements and marks do."
+        return Meaning(one.kind, Role.LEVEL, why, in_doubt=True)
+    return None
+
+
 RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
     _dates,
     _flags,
@@ -276,11 +277,13 @@ RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
     _numbered_kinds,
     _running_totals,
     _counts_that_may_not_add_up,
-    _named_measures,
+    _named_amounts,
+    _named_levels,
     _shares_and_marks,
     _two_codes,
     _unnamed_ids,
     _hovering_numbers,
+    _measurements,
 )
 
 

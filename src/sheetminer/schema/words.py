@@ -13,7 +13,12 @@ from typing import Any
 Senses = frozenset[str]
 """All that one word can stand for. Empty for a word that is not known."""
 _COMPOUNDING = ("de", "nl", "ja", "zh")
-_WITH_PLURALS = ("amount", "level", "stock", "money", "price", "quantity", "profit", "count", "pay", "refund")
+_ROMANCE = frozenset(("fr", "es", "pt", "it"))
+_ASIDES = ("aside", "digits", "total", "gross", "unit", "currency", "sold", "year", "month", "week", "day")
+_WITH_PLURALS = (
+    "amount", "level", "reading", "measure", "stock", "money", "price", "quantity", "profit", "count", "pay",
+    "refund",
+)  # fmt: skip
 _LINKS = ("", "s", "n", "en", "es", "e")
 """What German and Dutch put between the parts of a compound."""
 _SHORTEST_HEAD, _SHORTEST_CODE, _LONGEST_PHRASE, _LONGEST_NAME = 5, 4, 4, 80
@@ -76,17 +81,21 @@ class _Lexicon:
 
 @cache
 def _lexicon() -> _Lexicon:
-    senses, heads = defaultdict[str, set[str]](set), set[str]()
+    senses, spoken = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    heads = set[str]()
     for sense, languages in _file()["names"].items():
         shortest = _SHORTEST_CODE if sense == "id" else _SHORTEST_HEAD
         for language, text in languages.items():
             for word in (" ".join(_TOKEN.findall(entry)) for entry in _entries(text)):
-                senses[word].add(sense)
-                if language == "en" and sense in _WITH_PLURALS:
-                    senses[f"{word}s"].add(sense)
+                for form in (word, f"{word}s") if language == "en" and sense in _WITH_PLURALS else (word,):
+                    senses[form].add(sense)
+                    spoken[form].add(language)
                 if language in _COMPOUNDING and (is_eastern(word) or len(word) >= shortest):
                     heads.add(word)
     heads |= labels_for("ending")
+    for word, languages_of_it in spoken.items():
+        if languages_of_it <= _ROMANCE or languages_of_it == {"en"}:
+            senses[word].add("romance" if languages_of_it <= _ROMANCE else "english")
     return _Lexicon({word: frozenset(found) for word, found in senses.items()}, frozenset(heads))
 
 
@@ -95,6 +104,8 @@ class Name:
     """A column's name, as what each of its words stands for."""
 
     words: tuple[Senses, ...]
+    head: Senses = frozenset()
+    """The word that the others qualify: the cost in Staff cost, Cost of staff and Coste personal."""
 
     def has(self, *senses: str) -> bool:
         return any(not word.isdisjoint(senses) for word in self.words)
@@ -106,7 +117,11 @@ class Name:
         return Name(self.words[-1:]).has(*senses)
 
     def without(self, *senses: str) -> "Name":
-        return Name(tuple(word for word in self.words if word.isdisjoint(senses)))
+        return Name(tuple(word for word in self.words if word.isdisjoint(senses)), self.head)
+
+    def after(self, sense: str) -> tuple[Senses, ...]:
+        """The words that follow one with that sense, unless that one opens the name."""
+        return next((self.words[at + 1 :] for at, one in enumerate(self.words) if at and sense in one), ())
 
     def fits(self, *patterns: str) -> bool:
         """Whether it is made of a pattern's parts and nothing else, in any order, as languages differ.
@@ -128,8 +143,29 @@ def _parts(pattern: str) -> tuple[list[list[str]], list[str]]:
 @lru_cache(maxsize=4096)
 def name_of(text: str) -> Name:
     # Tax 5% is a tax, where Tax % is a rate.
-    tokens = _TOKEN.findall(plain(_CAMEL.sub(" ", _STATED_RATE.sub(" ", text[:_LONGEST_NAME]))))
-    return Name(tuple(word for word in _senses(tokens) if word != {"filler"}))
+    text = plain(_CAMEL.sub(" ", _STATED_RATE.sub(" ", text[:_LONGEST_NAME])))
+    words = _words(text)
+    kept = (word - {"digits"} for word in words if not _is_filler(word))
+    return Name(tuple(kept), _head(_words(re.sub(r"(?<=\w)\s*[(\[].*", "", text))))
+
+
+def _words(text: str) -> list[Senses]:
+    words = list(_senses(_TOKEN.findall(text)))
+    # In Media spend, the first word is not the Spanish for a mean.
+    is_english = any("english" in word and word.isdisjoint((*_ASIDES, "id", "link")) for word in words)
+    return [frozenset() if is_english and {"romance", "average"} <= word else word for word in words]
+
+
+def _is_filler(word: Senses) -> bool:
+    return "filler" in word and word <= {"filler", "link", "romance", "english"}
+
+
+def _head(words: Sequence[Senses]) -> Senses:
+    """The last word before any "of". French, Spanish, Portuguese and Italian have it first."""
+    end = next((at for at, word in enumerate(words) if at and word & {"link", "per_period"}), len(words))
+    phrase = [word for word in words[:end] if not _is_filler(word)]
+    phrase = [word for word in phrase if word.isdisjoint(_ASIDES)] or phrase or [frozenset()]
+    return phrase[0 if "romance" in phrase[0] and not any("english" in word for word in phrase) else -1]
 
 
 def _senses(tokens: Sequence[str]) -> Iterator[Senses]:
@@ -147,6 +183,8 @@ def _compound(token: str) -> list[Senses]:
     """The known words that it is made of, or else an unknown one and any known one that ends it."""
     if (whole := _split(token)) is not None:
         return whole
+    if token.isdigit():
+        return [frozenset({"digits"})]
     if _GLUED_CODE.fullmatch(token):
         return [_lexicon().words["cod"], frozenset()]
     heads = (token[at:] for at in range(1, len(token)) if token[at:] in _lexicon().heads)

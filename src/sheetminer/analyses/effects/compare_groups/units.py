@@ -12,7 +12,6 @@ from sheetminer.core.notices import Code
 from sheetminer.core.words import count, quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.schema.labels import event_flags, is_negated
-from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import mentions, names_a_record, names_a_size
 from sheetminer.stats.inference.differences import Sample
 from sheetminer.stats.scores.metrics import ratio
@@ -153,7 +152,8 @@ def _may_be_totals(data: Dataset, by: str, value: str) -> list[str]:
 
 def refuse_uneven_totals(data: Dataset, arm: Ints, by: str, value: str) -> None:
     """Asks what a count is out of, where a group may have more of it only because its rows are larger."""
-    if data.meaning(value).role not in (Role.AMOUNT, Role.NUMBER) or mentions(value, "money"):
+    meaning = data.meaning(value)
+    if not (meaning.adds_up or meaning.may_not_add_up) or mentions(value, "money"):
         return
     sizes = [name for name in _may_be_totals(data, by, value) if names_a_size(name)]
     means = [data[name].groupby(arm).mean() for name in sizes]
