@@ -105,6 +105,39 @@ def test_a_holiday_keeps_its_effect_when_its_coming_date_is_only_estimated(monke
     assert set(result.tables["effects"]["input"]) == {"Eid al-Fitr", "Labor Day"}
 
 
+@pytest.mark.parametrize(
+    ("country", "feasts"),
+    [
+        ("NZ", ["2020-06-01", "2021-06-07", "2022-06-06", "2023-06-05"]),
+        ("NL", ["2010-04-30", "2012-04-30", "2013-04-30", "2015-04-27"]),
+    ],
+)
+def test_a_holiday_keeps_its_effect_when_a_king_follows_a_queen(country, feasts):
+    feasts = pd.to_datetime(feasts)
+    days = pd.date_range(f"{feasts[0].year}-01-01", f"{feasts[-2].year}-12-31")
+    busy = days.isin(feasts) | (days == "2011-04-30")
+    _, ahead = run(days, 80 + 80 * busy + noise(len(days), 3), holidays=country, horizon=500)
+    assert ahead[feasts[-1]] == pytest.approx(160, abs=15)
+
+
+def test_a_holiday_whose_two_sightings_disagree_has_no_clear_effect():
+    days = pd.date_range("2024-06-01", "2026-05-31")
+    values = 100 + noise(len(days), 3) - 20 * (days == "2024-07-04") + 65 * (days == "2025-07-04")
+    effects = run(days, values, holidays="US", horizon=60)[0].tables["effects"].set_index("input")
+    # The standard error of the mean of −20 and 65.
+    assert effects.loc["Independence Day", "std_error"] == pytest.approx(42.5, rel=0.15)
+
+
+def test_the_chart_of_many_series_shows_nothing_on_a_day_that_was_closed():
+    days = DAYS[~((DAYS.month == 12) & (DAYS.day == 25))]
+    table = pd.concat(
+        pd.DataFrame({"Date": days, "Shop": shop, "Sales": 100 + noise(len(days), 3, seed)})
+        for seed, shop in enumerate("AB")
+    )
+    past = sm.forecast(table, value="Sales", by="Shop", holidays="US").tables["chosen_past"]
+    assert past.set_index("time")["actual"]["2026-12-25"] == 0
+
+
 @pytest.mark.parametrize("country", ["AE", "PK", "EG", "NG", "IN", "MY-14", "KR", "TH", "CN", "ES", "US"])
 def test_no_name_of_a_holiday_changes_with_the_year(country):
     names = list(

@@ -106,3 +106,13 @@ def test_census_beats_xlminer():
     # The countries are numbered in that file. As 30 categories they cost a single tree about 0.7 points.
     result = sm.tree(reference("census.csv"), target="income", roles="native-country=number")
     assert result.tables["metrics"]["accuracy"][1] >= 0.83
+
+
+def test_only_rows_that_reach_a_question_are_said_to_have_had_an_unseen_level():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({name: random.choice(["a", "b"], 400) for name in ("Plan", "Desk", "Idle")})
+    table["y"] = np.where(table["Plan"] == "a", 0, np.where(table["Desk"] == "a", 100, 110))
+    new = pd.DataFrame({"Plan": ["a", "a", "b"], "Desk": "new", "Idle": "new"})
+    scored = sm.score(new, model=sm.tree(table, target="y", task="predict"))
+    (said,) = (one.text for one in scored.notices if "not seen in training" in one.text)
+    assert said.endswith('"Desk" (1 row).')

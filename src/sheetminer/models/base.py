@@ -136,6 +136,10 @@ class Predictor(Stored):
         """Whether its number is what a contact adds to the chance of an event."""
         return False
 
+    def consulted(self, x: Encoded) -> Mask | bool:
+        """For each row and input, whether the row's score rests on it."""
+        return True
+
     def skipped(self, x: Encoded) -> list[str]:
         """Notes on values that it could not use, beyond blanks and unseen levels."""
         return []
@@ -150,7 +154,7 @@ class Predictor(Stored):
                 isinstance(one, CategoryInput) and not one.part
             ):  # A date in a new month still has its trend.
                 found[:, at] = x.values[:, at] == UNSEEN
-        return found
+        return found & self.consulted(x)
 
     def more_scores(self, x: Encoded) -> dict[str, Array]:
         """Further columns for a table of scores, such as an interval."""

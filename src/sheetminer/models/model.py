@@ -104,7 +104,8 @@ class Model(Stored):
         return x
 
     def value_notes(self, x: Encoded) -> list[str]:
-        return [*x.value_notes(self.predictor.blanks, self.predictor.unseen), *self.predictor.skipped(x)]
+        one = self.predictor
+        return [*x.value_notes(one.blanks, one.unseen, one.consulted(x)), *one.skipped(x)]
 
     def predict(self, x: Encoded) -> Floats:
         """Class probabilities, or one column of numbers."""

@@ -268,11 +268,11 @@ class Encoded:
             column=widest.column,
         )
 
-    def value_notes(self, blanks: str, unseen: str) -> list[str]:
-        """Notes that count the blank numbers and unseen levels, and say how each was treated."""
-        found = {"Blank numbers " + blanks: np.isnan(self.values).sum(axis=0)}
+    def value_notes(self, blanks: str, unseen: str, used: Mask | bool = True) -> list[str]:
+        """Notes that count the `used` cells' blank numbers and unseen levels, and say what was done."""
+        found = {"Blank numbers " + blanks: (np.isnan(self.values) & used).sum(axis=0)}
         found["Levels or blanks not seen in training " + unseen] = (
-            (self.values == UNSEEN) & self.is_category
+            (self.values == UNSEEN) & self.is_category & used
         ).sum(axis=0)
         notes: list[str] = []
         for opening, counts in found.items():

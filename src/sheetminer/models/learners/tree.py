@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sheetminer.core.arrays import Floats, Ints
+from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.core.options import Choice
 from sheetminer.core.progress import track
 from sheetminer.models.base import Fit, Learner, Predictor, Training
@@ -34,6 +34,13 @@ class DecisionTree(Predictor):
 
     def predict(self, x: Encoded) -> Floats:
         return self.nodes.values[self.nodes.reached(x.filled(), x.is_category)]
+
+    def consulted(self, x: Encoded) -> Mask:
+        nodes = self.nodes
+        asked = nodes.column[:, None] == np.arange(len(x.inputs))
+        for node, parent in enumerate(nodes.parents().tolist()):
+            asked[node] |= asked[parent]
+        return asked[nodes.reached(x.filled(), x.is_category)]
 
     def formulas(self, sheet: FormulaSheet) -> list[Calculation]:
         return tree_formulas(self.nodes, sheet)

@@ -29,7 +29,7 @@ def chooser_sheets(
     back = min(len(longest), _MOST_PAST, max(3 * longest.season, 3 * ahead, 36))
     offered = series[: _MOST_ROWS // max(back, ahead)]
     times = longest.times(ahead)[-back - ahead :]
-    recent = [line.values[request.value].to_numpy()[-back:] for _, line, _ in offered]
+    recent = [found.past(line, request.value)[-back:] for _, line, found in offered]
     # A formula cannot leave a gap in a chart without showing an error, so a late start is padded.
     padded = [np.pad(y, (back - len(y), 0), constant_values=0 if adds else y[0]) for y in recent]
     stored = {

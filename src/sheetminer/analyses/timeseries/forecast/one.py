@@ -33,11 +33,8 @@ _CLEARLY_WORSE = 1.1
 
 
 def report_one(line: Timeline, request: Request, parts: Array, time: str) -> Result:
-    value, y = request.value, line.values[request.value].to_numpy()
-    found = project(line, request, track)
-    # A gap that proved to be a closure had nothing, whatever it was filled with.
-    if found.closed is not None:
-        y = np.where(found.closed[: len(y)] & line.absent, 0, y)
+    value, found = request.value, project(line, request, track)
+    y = found.past(line, value)
     frame, choice = found.frame(line), found.choice
     figures = dict.fromkeys([*BOUNDED, "actual", "fitted", "residual"], fitting_format(frame["forecast"]))
     caption = f"Lower and upper bound a {percent(request.confidence)} interval for each period."

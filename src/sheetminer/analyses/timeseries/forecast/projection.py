@@ -80,6 +80,11 @@ class Projection:
     holidays: calendar.Holidays = field(default_factory=dict)
     """Those that the series keeps, and any other dates that always stand out in it."""
 
+    def past(self, line: Timeline, value: str) -> Floats:
+        """The series' values. A gap that proved to be a closure had nothing, whatever it was filled with."""
+        y = line.values[value].to_numpy()
+        return y if self.closed is None else np.where(self.closed[: len(y)] & line.absent, 0, y)
+
     def frame(self, line: Timeline) -> pd.DataFrame:
         times = line.times(len(self.figures))[len(line) :]
         return pd.DataFrame({"time": times, **dict(zip(BOUNDED, self.figures.T, strict=True))})

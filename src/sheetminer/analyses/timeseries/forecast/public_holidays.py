@@ -16,6 +16,7 @@ from sheetminer.analyses.timeseries.forecast.calendar import (
     IN_LIEU,
     WORKED,
     Holidays,
+    is_added,
 )
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.errors import SheetminerError
@@ -23,7 +24,8 @@ from sheetminer.core.words import listing
 
 Days: TypeAlias = dict[dt.date, list[str]]
 """The names of the holidays on each day."""
-_MOST_A_YEAR, _SUNDAY = 20, 6
+_MOST_A_YEAR, _SUNDAY, _YEAR = 20, 6, 365
+_A_YEAR_LATER = range(361, 372)
 _BY_CUSTOM = (
     "optional",
     "bank",
@@ -74,6 +76,7 @@ def public_holidays(place: str, line: Timeline, horizon: int, note: Callable[[st
         for name in names:
             days[name].add(day)
     _merge_optional_years(days)
+    _merge_renamed(days)
     _merge_added_days(days, pd.Timestamp(times[len(line) - 1]).date())
     for name in (one for one in days if _SUNDAY in known.weekend and not one.endswith(IN_LIEU)):
         days[name] |= _unlisted_sundays(days[name])
@@ -91,6 +94,18 @@ def _merge_optional_years(days: defaultdict[str, set[dt.date]]) -> None:
     """A holiday may have been optional before it was law. India also calls one so when it is on a Sunday."""
     for name in [one for one in days if one.endswith(CUSTOMARY) and one.removesuffix(CUSTOMARY) in days]:
         days[name.removesuffix(CUSTOMARY)] |= days.pop(name)
+
+
+def _merge_renamed(days: defaultdict[str, set[dt.date]]) -> None:
+    """One that starts a year after another has ended is the same, as King's Birthday is Queen's Birthday."""
+    by_start = sorted(
+        (one for one in days if not is_added(one) and one != WORKED), key=lambda one: min(days[one])
+    )
+    for new in (one for one in by_start if len({day.year for day in days[one]}) > 1):
+        gaps = {old: (min(days[new]) - max(days[old])).days for old in by_start if old in days}
+        old = min(gaps, key=lambda one: abs(gaps[one] - _YEAR))
+        if gaps[old] in _A_YEAR_LATER:
+            days[new] |= days.pop(old)
 
 
 def _merge_added_days(days: defaultdict[str, set[dt.date]], last: dt.date) -> None:

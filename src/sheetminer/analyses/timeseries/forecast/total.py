@@ -31,7 +31,8 @@ class Total:
         cls, lines: Sequence[Timeline], parts: Sequence[Projection], request: Request, adds: bool
     ) -> "Total":
         line, share = cls.past(lines, request.value, adds), 1 if adds else 1 / len(lines)
-        y, figures = line.values[request.value].to_numpy(), share * np.array([one.figures for one in parts])
+        pasts = [one.past(own, request.value) for own, one in zip(lines, parts, strict=True)]
+        y, figures = _combined(pasts, len(line), adds), share * np.array([one.figures for one in parts])
         forecast, reaches = figures[:, :, 0].sum(axis=0), np.abs(figures[:, :, 1:] - figures[:, :, :1])
         # The parts' errors add up in full at most, and like independent ones at least. Where the total lies
         # between those is told by how well it can be forecast by itself.
@@ -41,8 +42,7 @@ class Total:
             reach = np.abs(alone[:, 1:] - alone[:, :1]).clip(np.linalg.norm(reaches, axis=0), reach)
         # A period with no fit adds what really happened, unless no series has one.
         known = [
-            np.where(np.isnan(one.fitted), own.values[request.value], one.fitted)
-            for own, one in zip(lines, parts, strict=True)
+            np.where(np.isnan(one.fitted), past, one.fitted) for past, one in zip(pasts, parts, strict=True)
         ]
         has_fit = _combined([np.isfinite(one.fitted).astype(float) for one in parts], len(line), False) >= 0.5
         fitted = np.where(has_fit, _combined(known, len(line), adds), np.nan)

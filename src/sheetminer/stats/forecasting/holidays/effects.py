@@ -12,6 +12,8 @@ from sheetminer.stats.forecasting.holidays.layers import VARIES, Calendar, Layer
 from sheetminer.stats.forecasting.holidays.week import WEEK, UsualDays, filled, within
 
 _FLOOR, _FLOOR_DAYS, _BUSY = 0.1, 29, 0.6
+_FLUKE = 0.3
+"""The least doubt about an effect that was seen once, as a share of it."""
 _ROUNDS, _LATELY, _LATEST = 2, 900, 4
 
 
@@ -71,7 +73,11 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         days = np.flatnonzero(seen & layers.is_working if (seen & layers.is_working).any() else seen)
         # The other holidays bear on it too, and may say more than its own few sightings.
         pooled = layers.variance + (noise + yearly) / max((is_odd & np.isfinite(y)).sum(), 1)
-        error = slope * np.sqrt(np.minimum((noise + yearly) / len(days), pooled))
+        error = np.sqrt(np.minimum((noise + yearly) / len(days), pooled))
+        error = slope * np.maximum(error, _FLUKE * np.abs(effects) / len(days))
+        # Whatever the model expects, sightings that disagree leave the effect in doubt.
+        if len(days) > 1:
+            error = np.maximum(error, np.std(y[days] / usual[days], ddof=1) / np.sqrt(len(days)))
         # On the scale of the series as it has lately been.
         lately = days[days > days[-1] - _LATELY]
         share, day = float(expected[lately].mean() - 1), float(np.median(usual[lately]))
