@@ -9,6 +9,7 @@ Private Const SAMPLE_ROWS As Long = 60
 Private Const ROWS_OF_TITLES As Long = 8
 Private Const ROWS_AROUND As Long = 30
 Private Const COLUMNS_BESIDE As Long = 6
+Private Const COLUMNS_OF_LABELS As Long = 26
 
 ' The Excel table that holds the cell, or else the block of filled cells round it.
 Public Function TableAround(ByVal cell As Range) As Range
@@ -55,10 +56,12 @@ Public Function Surroundings(ByVal block As Range) As Variant
     Err.Clear
 End Function
 
+' With the columns to their left, where a total has its label.
 Private Function LastFormulas(ByVal block As Range) As Variant
-    Dim high As Long
+    Dim high As Long, before As Long
     high = Within(block.Rows.Count, ROWS_AROUND)
-    LastFormulas = AsGrid(block.Offset(block.Rows.Count - high).Resize(high).Formula)
+    before = IIf(block.Column > COLUMNS_OF_LABELS, COLUMNS_OF_LABELS, block.Column - 1)
+    LastFormulas = AsGrid(block.Offset(block.Rows.Count - high, -before).Resize(high, before + block.Columns.Count).Formula)
 End Function
 
 ' The formulas that may head a range's columns: those at the top of its block of cells, and at the top of the sheet.

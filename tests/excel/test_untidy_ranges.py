@@ -19,7 +19,7 @@ from sheetminer.excel.values import COM_ERROR_BASE, NA, VALUE
 from sheetminer.excel.worksheet.declare import Cells, NewRows, OneColumn
 from sheetminer.excel.worksheet.examples import example_cells
 from sheetminer.excel.worksheet.on_sheet import calculate
-from sheetminer.excel.worksheet.surroundings import summary_formula
+from sheetminer.excel.worksheet.surroundings import summary_at_the_end
 from sheetminer.registry import FUNCTIONS
 
 NOT_AVAILABLE = COM_ERROR_BASE + NA
@@ -829,10 +829,32 @@ def test_a_formula_that_sums_up_its_column_is_no_row_of_data(open_excel, name):
     assert not isinstance(excel.formula("SM_CORREL", excel.range("Data", "A1:B41")), VBAErrorValue)
 
 
+@pytest.mark.parametrize("labels", [["Count"], ["Min", "Max"], ["Median"], ["Summe"]])
+def test_a_pasted_figure_is_known_by_its_label_outside_the_range(open_excel, labels):
+    rows = [["Name", "Team", "Pay"], *([f"P{at}", "ab"[at % 2], float(at * 7 % 23)] for at in range(40))]
+    excel = open_excel({"Data": [*rows, *([one, None, 22.0] for one in labels)]})
+    assert isinstance(excel.formula("SM_OUTLIER", excel.range("Data", "C:C")), VBAErrorValue)
+    assert not isinstance(excel.formula("SM_OUTLIER", excel.range("Data", "C1:C41")), VBAErrorValue)
+
+
+def test_a_last_person_called_max_is_data(open_excel):
+    rows = [["Name", "Pay"], *([f"P{at}", float(at * 7 % 23)] for at in range(40)), ["Max", 5.0]]
+    excel = open_excel({"Data": rows})
+    assert not isinstance(excel.formula("SM_OUTLIER", excel.range("Data", "B:B")), VBAErrorValue)
+
+
+def test_blanks_at_the_foot_of_a_tables_column_are_counted(open_excel):
+    rows = [["Name", "Pay"], *([f"P{at}", float(at * 7 % 23) if at < 37 else None] for at in range(40))]
+    excel = open_excel({"Data": rows})
+    for cells, blanks in (("B:B", 3), ("B1:B41", 3), ("B1:B38", 0)):
+        found = dict(zip(*excel.formula("SM_DESCRIBE", excel.range("Data", cells)), strict=True))
+        assert (found["count"], found["missing"]) == (37, blanks)
+
+
 def test_a_moving_average_is_data():
     moving = down(*(f"=AVERAGE(A{at}:A{at + 2})" for at in range(2, 32)))
-    assert summary_formula([moving]) is None
-    assert summary_formula([[*moving[:1], *down(*"12345")][::-1]]) == "=AVERAGE(A2:A4)"
+    assert summary_at_the_end([0, 0, 1, moving]) is None
+    assert summary_at_the_end([0, 0, 1, [*moving[:1], *down(*"12345")][::-1]]) == "=AVERAGE(A2:A4)"
 
 
 def test_subtotals_among_labels_are_refused_though_their_sums_are_not_in_the_range():

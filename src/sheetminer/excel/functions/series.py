@@ -14,6 +14,7 @@ from sheetminer.analyses.timeseries.forecast.projection import (
     project,
     usual_horizon,
 )
+from sheetminer.analyses.timeseries.forecast.wording import FLOORED
 from sheetminer.analyses.timeseries.panel import Roles, timeline
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import numbers
@@ -89,5 +90,5 @@ def sm_forecast(
             f"errors up to {request.horizon:,} ahead. They can therefore change with `horizon`."
         )
     if found.floored:
-        tell("The series has never been negative, so figures below zero are shown as zero.")
+        tell(FLOORED)
     return found.frame(line)

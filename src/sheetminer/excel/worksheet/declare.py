@@ -25,6 +25,8 @@ class Cells(Kind):
     """One row would mean nothing, so it is taken for a list."""
     blank_is_zero: bool = False
     """An error value must not pass for a blank, then."""
+    counts_blanks: bool = False
+    """Blank rows at its end stay, where the table beside it goes on."""
 
 
 @dataclass(frozen=True)

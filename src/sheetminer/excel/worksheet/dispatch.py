@@ -33,14 +33,18 @@ from sheetminer.excel.worksheet.new_rows import (
     trained_kinds,
     without_missing_marks,
 )
-from sheetminer.excel.worksheet.ranges import Ranges, read_together
+from sheetminer.excel.worksheet.ranges import Ranges, Shown, read_together
 from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, with_failures
-from sheetminer.excel.worksheet.surroundings import starts_on_a_header, summary_formula
+from sheetminer.excel.worksheet.surroundings import (
+    is_within_its_table,
+    starts_on_a_header,
+    summary_at_the_end,
+)
 from sheetminer.registry import FUNCTIONS
 
 _NAME_ERROR = 2029
 _TRANSPOSE = " If each variable runs across a row, put TRANSPOSE round its range."
-_tables, _models, _answers = Cache(), Cache(), Cache()
+_sheets, _tables, _models, _answers = Cache(), Cache(), Cache(), Cache()
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,12 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Seq
         padded = [*arguments, *[None] * len(function.arguments)]
         sent = {one.name: value for one, value in zip(function.arguments, padded, strict=False)}
         keys = {argument: digest(value) for argument, value in sent.items()}
-        shown = _header_shown(function, around)
-        _refuse_summaries(function, around)
+        ranges = [
+            cells
+            for one, cells in zip(function.arguments, around, strict=False)
+            if isinstance(one.kind, Cells)
+        ]
+        shown = _sheets.get((function.name, digest(ranges)), lambda: _shown(function, around))
         with account.opened() as told:
             if any(isinstance(one.kind, NewRows | CellItself) for one in function.arguments):
                 # Its fit is cached, and the rest is quick.
@@ -92,20 +100,22 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Seq
         return Answer(only(ErrorValue(VALUE, why + _TRANSPOSE * _runs_across(function, arguments))))
 
 
-def _header_shown(function: WorksheetFunction, around: Sequence[Any]) -> bool | None:
-    """Whether the ranges start on a header, if the cells around them show that and agree."""
+def _shown(function: WorksheetFunction, around: Sequence[Any]) -> Shown:
+    """What the cells around the ranges show, where they agree. A summary row among them is refused."""
     pairs = zip(function.arguments, around, strict=False)
-    found = {starts_on_a_header(cells) for one, cells in pairs if isinstance(one.kind, Cells)} - {None}
-    return found.pop() if len(found) == 1 else None
-
-
-def _refuse_summaries(function: WorksheetFunction, around: Sequence[Any]) -> None:
-    for one, cells in zip(function.arguments, around, strict=False):
-        if isinstance(one.kind, Cells) and (formula := summary_formula(cells)):
+    headers, goes_on = set(), False
+    for one, cells in pairs:
+        if not isinstance(one.kind, Cells):
+            continue
+        if summary := summary_at_the_end(cells):
             raise SheetminerError(
-                f"`{one.name}` ends in {formula}, which sums up other rows. Leave such rows out.",
+                f"`{one.name}` ends in {summary}, which sums up other rows. Leave such rows out.",
                 option=one.name,
             )
+        headers.add(starts_on_a_header(cells))
+        goes_on |= one.kind.counts_blanks and is_within_its_table(cells)
+    headers.discard(None)
+    return Shown(headers.pop() if len(headers) == 1 else None, goes_on)
 
 
 def _runs_across(function: WorksheetFunction, arguments: Sequence[Any]) -> bool:
@@ -122,7 +132,7 @@ def _evaluate(
     sent: Mapping[str, Any],
     keys: Mapping[str, bytes],
     dates_1904: bool,
-    shown: bool | None,
+    shown: Shown,
     above: Any = None,
 ) -> Answer:
     if broken := _error_argument(function, sent):
@@ -142,9 +152,11 @@ def _evaluate(
     values |= read.tables
     source, skipped, failures = next(iter(given), None), read.skipped, []
     if new:
-        wanted = list(_kinds(values[given[0].name])) if given else values["model"].raw_columns
-        cells = by_headings_above(new.name, grid(sent[new.name]), above, wanted)
-        kinds = _kinds(values[given[0].name]) if given else trained_kinds(values["model"], new.name, cells)
+        kinds = _kinds(values[given[0].name]) if given else {}
+        cells = by_headings_above(
+            new.name, grid(sent[new.name]), above, list(kinds) or values["model"].raw_columns
+        )
+        kinds = kinds or trained_kinds(values["model"], new.name, cells)
         checked = check_rows(new.name, cells, kinds, {} if given else values["model"].readings)
         values[new.name], is_point = checked.valid, getattr(new.kind, "single", False)
         if given:

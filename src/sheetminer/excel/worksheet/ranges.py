@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -79,14 +79,19 @@ class Ranges:
     """They came as lists that run across."""
 
 
-def read_together(
-    arguments: Sequence[Option], sent: Mapping[str, Any], stated: bool | None, shown: bool | None
-) -> Ranges:
-    """The ranges, read as one table.
+class Shown(NamedTuple):
+    """What the sheet around the ranges shows."""
 
-    `stated` is whether the user says that there is a header, and `shown` whether the sheet has it first.
-    """
-    shown = shown if stated is None else None
+    header: bool | None
+    goes_on: bool
+    """Blank rows at their end lie within a table."""
+
+
+def read_together(
+    arguments: Sequence[Option], sent: Mapping[str, Any], stated: bool | None, sheet: Shown
+) -> Ranges:
+    """The ranges, read as one table. `stated` is whether the user says that there is a header."""
+    shown = sheet.header if stated is None else None
     if isinstance(arguments[0].kind, WholeTable):
         return Ranges(
             {
@@ -97,7 +102,7 @@ def read_together(
         )
     given = [SplitRange.of(sent[one.name]) for one in arguments]
     whole = _as_columns(arguments, given)
-    top, bottom, is_titled = _table_rows(whole, stated)
+    top, bottom, is_titled = _table_rows(whole, stated, sheet.goes_on)
     if shown is not None:
         top, is_titled = 0, False
     parts = [part.between(top, bottom) for part in whole]
@@ -215,7 +220,7 @@ def _columns(parts: list[SplitRange]) -> list[tuple[Any, Array]]:
     return [pair for part in parts for pair in zip(part.first, part.rest.T, strict=True)]
 
 
-def _table_rows(parts: list[SplitRange], stated: bool | None) -> tuple[int, int, bool]:
+def _table_rows(parts: list[SplitRange], stated: bool | None, goes_on: bool = False) -> tuple[int, int, bool]:
     """The table's first row, the one after its last, and whether a title stands above it."""
 
     def rows(start: int, end: int) -> list[list[Any]]:
@@ -231,11 +236,13 @@ def _table_rows(parts: list[SplitRange], stated: bool | None) -> tuple[int, int,
         return is_title and has_header(columns)
 
     top, bottom = _filled_rows(parts)
-    if empty := len(parts[0]) - bottom:
+    if goes_on:
+        bottom = len(parts[0])
+    elif notes := note_rows(rows(max(top, bottom - MOST_ROWS), bottom)):
+        bottom -= notes
+        tell(f"A note below the table was left out, from row {bottom + 1:,} of the range.")
+    elif empty := len(parts[0]) - bottom:
         tell(f"Left out as lying below the data: {count(empty, 'empty row')}.")
-    if notes := note_rows(rows(max(top, bottom - MOST_ROWS), bottom)):
-        tell(f"A note below the table was left out, from row {bottom - notes + 1:,} of the range.")
-    bottom -= notes
     if titles := title_rows(rows(top, min(bottom, top + MOST_ROWS)), is_header_at, stated):
         tell(f"A title was left out, so the table starts in row {top + titles + 1:,} of the range.")
     return top + titles, bottom, titles > 0

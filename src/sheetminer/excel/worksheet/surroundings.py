@@ -9,8 +9,13 @@ from collections import Counter
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from sheetminer.core.arrays import Array
 from sheetminer.excel.values import grid
+from sheetminer.io.layout.footers import is_note
+from sheetminer.io.layout.totals.words import Word, words_in
 from sheetminer.schema.naming import reads_as_a_heading
 
 _NUMBER, _YEAR = re.compile(r"-?[\d.]+(?:E[-+]?\d+)?"), re.compile(r"(?:19|20)\d\d")
@@ -52,13 +57,38 @@ def starts_on_a_header(sent: Any) -> bool | None:
     return False if has_numbers or is_named or _is_header(table[top - 1 :], table[top - 1 :]) else None
 
 
-def summary_formula(sent: Any) -> str | None:
-    """One near the range's end that sums up a column, as MAX(C2:C91) does. A moving average is none."""
-    for column in grid(sent[-1]).astype(str).T if sent else ():
+def summary_at_the_end(sent: Any) -> str | None:
+    """Words for a row near the range's end that sums up others, by its formula or its label to the left."""
+    left, own = _foot(sent)
+    for column in own.T:
         found = [one for one in map(_SUMMARY.fullmatch, column) if one]
+        # A moving average has the same function in every row.
         if found and len({one[1] for one in found}) == len(found) < len(column) / 2:
             return found[0][0]
-    return None
+    text = _last_label(left[(own != "").any(axis=1)])
+    return text and f'a row that is labelled "{text}"'
+
+
+def is_within_its_table(sent: Any) -> bool:
+    """Whether the table goes on to the range's last row, so that blanks there are missing values."""
+    left, _ = _foot(sent)
+    is_filled = left.size and (left[:, -1] != "").all()
+    return bool(is_filled and not _last_label(left) and not is_note(left[-1, -1]))
+
+
+def _foot(sent: Any) -> list[Array]:
+    """The last rows: the cells to the left of the range, and its own."""
+    return np.hsplit(grid(sent[-1]).astype(str), [-int(sent[2])]) if sent else [np.empty((0, 0))] * 2
+
+
+def _last_label(rows: Array) -> str | None:
+    """One such as Total or Median, alone in the last row. Max may be a name, and Average a grade."""
+    if len(rows) < 2 or len(texts := list(filter(None, rows[-1]))) != 1:
+        return None
+    column = rows[:, list(rows[-1]).index(texts[0])].tolist()
+    words, alone = words_in(pa.array(column[-2:]))
+    stands_out = words[-1] != Word.OTHER or alone.all() or (rows[0] != "").sum() != 1
+    return texts[0] if alone[-1] and stands_out and column.count(texts[0]) == 1 else None
 
 
 def _is_header(table: Array, judges: Array) -> bool:

@@ -203,5 +203,5 @@ def _notes(line: Timeline, request: Request, found: Projection) -> list[str]:
     ):
         notes.append(f"The level and trend come from the latest {len(found.choice.fit.fitted):,} values.")
     if found.floored:
-        notes.append("The series has never been negative, so figures below zero are shown as zero.")
+        notes.append(wording.FLOORED)
     return notes

@@ -16,6 +16,7 @@ from sheetminer.stats.probability import Z_95
 from sheetminer.stats.scores.metrics import ratio
 
 _MOST_NAMED = 3
+FLOORED = "The series has never been negative, so figures below zero are shown as zero."
 
 
 def span_before(line: Timeline, y: Floats, size: int) -> tuple[int, float]:
