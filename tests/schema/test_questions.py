@@ -462,3 +462,11 @@ def test_order_lines_stay_order_lines_beside_two_groupings_that_share_a_name():
         sm.rules(lines)
     assert set(question.value.choices) == {"basket_id, product_category", "basket_id, product_id"}
     assert "60 baskets" in " ".join(sm.rules(lines, roles="product_category=item").findings)
+
+
+def test_beside_the_standard_offer_one_with_no_limit_may_be_the_treatment():
+    table = sm.sample("trial", 600)
+    table["Offer"] = np.resize(["No limit", "Standard"], len(table))
+    with pytest.raises(sm.SheetminerError) as asked:
+        sm.uplift(table, target="Bought", treatment="Offer")
+    assert sorted(asked.value.choices) == ["No limit", "Standard"]

@@ -386,3 +386,15 @@ def test_amounts_under_an_unknown_name_are_added_up_as_in_a_pivot_table():
     table = pd.DataFrame({"Zq": MEASURED, "Team": np.resize(["a", "b"], ROWS)})
     sums = sm.summarise(table, by="Team", values="Zq").tables["rows"]["Zq sum"]
     assert sums.tolist() == pytest.approx([MEASURED[::2].sum(), MEASURED[1::2].sum()])
+
+
+@pytest.mark.parametrize(
+    "name", ["Vendor No", "Part No", "Materialnummer", "Plant", "Cost Center", "Kostenstelle"]
+)
+def test_numbers_of_one_length_that_come_again_are_codes_under_a_name_that_allows_it(name):
+    assert meaning(name, REPEATED).is_code
+
+
+@pytest.mark.parametrize("name", ["num_item", "n_store", "sales_num", "Passenger Number"])
+def test_counts_that_pile_up_from_zero_are_no_codes(name):
+    assert meaning(name, np.random.default_rng(0).geometric(0.05, ROWS) - 1).is_measure

@@ -35,7 +35,7 @@ def named_as(name: Name) -> Named | None:
         return Named.AMOUNT
     if name.has("price") and name.has("total") and not name.has("level"):
         return Named.AMOUNT
-    head = Name((name.head,))
+    head = name.head
     if head.has(*_LEVELS):
         return Named.LEVEL
     # Stock value and Number of employees are stocks too.

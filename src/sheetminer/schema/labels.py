@@ -153,6 +153,11 @@ def plain_control(labels: Sequence[str]) -> int | None:
     """The place of the one group that is unmistakably the control, if there is one."""
     named = [_means(one, "control") for one in labels]
     untreated = [means_no(one) or is_negated(one) for one in labels]
+    # Beside Standard, No limit may be what is on trial.
+    if not any(named) and any(
+        _means(one, "ordinary") and not flag for flag, one in zip(untreated, labels, strict=True)
+    ):
+        return None
     if not any(named) and len(labels) > 2:
         # Among several, a lone N or F is more likely North or Friday.
         untreated = [

@@ -127,6 +127,11 @@ class Profile:
         return bool(low >= 0 and (high > _LONG_TAIL * middle or (self.is_whole and middle > _LARGE_COUNT)))
 
     @property
+    def is_spread_like_codes(self) -> bool:
+        """Whether they are all of one length, over three digits, and come again as amounts would not."""
+        return self.digits > 3 and self.distinct <= len(self.values) / 2
+
+    @property
     def is_spread_like_measurements(self) -> bool:
         """Whether it keeps well clear of 0, or fills a scale such as 1 to 7 without piling up at its foot.
 
@@ -145,15 +150,16 @@ class Profile:
         return bool((np.diff(self.values) == 1).all())
 
     @property
-    def is_as_long_as_a_serial(self) -> bool:
-        """Whether they all have the same number of digits, and over ten."""
-        return bool(self.values.min() >= 1e10 and np.ptp(np.floor(np.log10(self.values))) == 0)
+    def digits(self) -> int:
+        """How many each of its whole numbers has, or 0 if they differ in that."""
+        low, high = (len(f"{end:.0f}") for end in (self.values.min(), self.values.max()))
+        return low if low == high and self.values.min() > 0 else 0
 
     @property
     def is_drawn_at_random(self) -> bool:
         """Whether they are long numbers of one length that are spread evenly, as real amounts never are."""
         ordered = np.sort(self.values)
-        if ordered[0] < _LONG_NUMBER or len(str(int(ordered[0]))) != len(str(int(ordered[-1]))):
+        if ordered[0] < _LONG_NUMBER or not self.digits:
             return False
         gaps = (ordered - ordered[0]) / np.ptp(ordered) - np.linspace(0, 1, len(ordered))
         return bool(np.abs(gaps).max() * np.sqrt(len(ordered)) < _EVEN_WITHIN)

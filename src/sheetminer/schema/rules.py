@@ -24,7 +24,7 @@ _FEW_LEVELS, _MOST_ORDERED_LEVELS = 10, 24
 _ROWS_TO_JUDGE_BY_VALUES = 50
 _WORDS_OF_PROSE = 5
 _LIKELY_YEARS = 1900, 2050
-_HIGHEST_AGE = 120
+_HIGHEST_AGE, _DIGITS_OF_AN_AMOUNT = 120, 10
 
 
 def _is_labelled(one: Profile) -> bool:
@@ -33,6 +33,11 @@ def _is_labelled(one: Profile) -> bool:
     if name.ends_with("id", "sku") or (name.starts_with("id_of") and not name.ends_with("count")):
         return True
     if name.fits(f"{_THINGS} number|id", "shared|department id", *_GROUPINGS):
+        # Num items and Sales num say how many, if they pile up from 0 or 1.
+        may_count = name.starts_with("number") or name.fits("sale number")
+        return not (may_count and one.is_spread_like_amounts and one.values.min() <= 1)
+    is_named_so = name.ends_with("number") or (name.head.has("kind") and one.named is None)
+    if is_named_so and one.is_spread_like_codes and not one.is_of_periods():
         return True
     if name.fits("territory") and one.distinct > 2:
         return True
@@ -242,7 +247,7 @@ def _unnamed_ids(one: Profile) -> Meaning | None:
     if not (one.is_whole and one.is_near_unique):
         return None
     # Under a heading of any kind, such numbers may be a country's money.
-    is_serial = re.fullmatch(r"Column \d+", str(one.column.name)) and one.is_as_long_as_a_serial
+    is_serial = re.fullmatch(r"Column \d+", str(one.column.name)) and one.digits > _DIGITS_OF_AN_AMOUNT
     if one.counts_up or one.is_too_dense_to_measure or one.is_drawn_at_random or is_serial:
         why = "Each row has its own whole number, and they are not spread as measurements are."
         return Meaning(one.kind, Role.ID, why, identifies=True, in_doubt=True)

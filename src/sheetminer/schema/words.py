@@ -104,8 +104,12 @@ class Name:
     """A column's name, as what each of its words stands for."""
 
     words: tuple[Senses, ...]
-    head: Senses = frozenset()
-    """The word that the others qualify: the cost in Staff cost, Cost of staff and Coste personal."""
+    head_word: Senses = frozenset()
+
+    @property
+    def head(self) -> "Name":
+        """The word that the others qualify: the cost in Staff cost, Cost of staff and Coste personal."""
+        return Name((self.head_word,))
 
     def has(self, *senses: str) -> bool:
         return any(not word.isdisjoint(senses) for word in self.words)
@@ -117,7 +121,7 @@ class Name:
         return Name(self.words[-1:]).has(*senses)
 
     def without(self, *senses: str) -> "Name":
-        return Name(tuple(word for word in self.words if word.isdisjoint(senses)), self.head)
+        return Name(tuple(word for word in self.words if word.isdisjoint(senses)), self.head_word)
 
     def after(self, sense: str) -> tuple[Senses, ...]:
         """The words that follow one with that sense, unless that one opens the name."""
