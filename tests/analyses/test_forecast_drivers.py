@@ -917,3 +917,18 @@ def test_a_closed_holidays_day_in_lieu_has_no_upper_end_far_above_an_ordinary_da
     sales = np.where(off_in("MY", days), 0.5, 100) * np.exp(noise(len(days), 0.3))
     table = run(days, sales, holidays="MY-10", horizon=14)[0].tables["forecast"]
     assert table["upper"].max() < 1.5 * table["upper"][table["holiday"] == ""].max()
+
+
+def test_seasons_that_grow_with_a_fast_growing_series_keep_their_shape():
+    months = np.arange(96)
+    true = 1_000 * 1.03**months * np.resize([0.4, 0.6, 1, 0.8, 0.8, 0.8, 0.9, 1, 1, 1.1, 1.8, 4], 96)
+    _, ahead = run(pd.date_range("2019-01-01", periods=84, freq="MS"), true[:84] * np.exp(noise(84, 0.08)))
+    assert ahead.iloc[0] == pytest.approx(true[84], rel=0.2)
+
+
+def test_a_coming_holidays_stated_share_is_the_one_in_its_forecast():
+    drops = 80 * (DAYS == "2025-12-25") + 20 * DAYS.isin(pd.to_datetime(["2023-12-25", "2024-12-25"]))
+    result, ahead = run(DAYS[:-20], (100 - drops + noise(len(DAYS), 2))[:-20], holidays="US", horizon=20)
+    share = result.tables["effects"].set_index("input").loc["Christmas Day", "share"]
+    amount = result.tables["effects"].set_index("input").loc["Christmas Day", "effect"]
+    assert [100 * (1 + share), 100 + amount] == pytest.approx([ahead["2026-12-25"]] * 2, abs=3)

@@ -5,7 +5,6 @@ explains the series, which is steadier on short series. It is also far quicker, 
 score a setting depends on the season alone, and is worked out once.
 """
 
-import itertools
 from dataclasses import replace
 from functools import lru_cache
 
@@ -17,7 +16,7 @@ from sheetminer.stats.forecasting.forecast import Forecast
 MOST_VALUES = 180
 LONGEST_SEASON = 60
 _SETTINGS, _CALM, _DRAWS = 448, 48, 16
-_LEVELS_MUST_WIN_BY = 3
+_ROOTS_HEAD_START = 3
 _TITLE = "a structural model"
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
 
@@ -30,47 +29,79 @@ def structural(
     `shape` holds seasonal factors that related series share, over the past and the horizon. They are used
     if the series is likelier with them.
     """
-    from scipy.linalg.lapack import dpotrf, dtrtrs
-
     y, season = y[-MOST_VALUES:], season if season <= LONGEST_SEASON else 1
     if not np.ptp(y):
         return Forecast(_TITLE, np.full(horizon, y[0]), np.zeros(horizon), y)
     shapes = [np.ones(len(y) + horizon), *([] if shape is None else [shape[-len(y) - horizon :]])]
-    # Square roots suit swings that grow with the level, without the runaway trends that logs give.
-    forms = list(itertools.product(shapes, (0.5, 1.0) if y.min() > 0 else (1.0,)))
-    scaled = np.column_stack([(y / factors[: len(y)]) ** power for factors, power in forms])
-    changes, size = np.diff(scaled, axis=0), len(y) - 1
+    powers = (1.0,) if y.min() <= 0 else (0.5, 1.0, 0.0) if 2 < 2 * season < len(y) else (0.5, 1.0)
+    forms = [(factors, power, y / factors[: len(y)]) for factors in shapes for power in powers]
+    changes = np.column_stack([np.diff(_raised(plain, power)) for _, power, plain in forms])
     scores = _log_likelihoods(changes, season, drifts)
-    for at, (factors, power) in enumerate(forms):
-        scores[:, at] -= np.log(factors[1 : len(y)]).sum()
-        scores[:, at] += _LEVELS_MUST_WIN_BY - np.log(2 * scaled[1:, at]).sum() if power != 1 else 0
-    weights = np.exp(scores - scores.max())
-    best = int(weights.sum(axis=0).argmax())
-    (factors, power), (chosen, shares) = forms[best], _draw(weights[:, best])
+    for at, (factors, power, plain) in enumerate(forms):
+        slopes = (power or 1) * plain ** (power - 1) / factors[: len(y)]
+        scores[:, at] += _ROOTS_HEAD_START * (power == 0.5) + np.log(slopes[1:]).sum()
+    weights = np.exp(scores - scores.max(axis=0))
+    best = int((scores.max(axis=0) + np.log(weights.sum(axis=0))).argmax())
+    factors, power, plain = forms[best]
+    if power:
+        path, spread = _projected(plain, power, weights[:, best], horizon, season, drifts)
+    else:
+        # Logs give the seasons their right shape, but trends that run away. Square roots set their limit.
+        ahead = -(-horizon // season) * season
+        path, spread = _projected(plain, 0, weights[:, best], ahead, season, drifts)
+        limit = _projected(plain, 0.5, weights[:, best - powers.index(0)], ahead, season, drifts)[0]
+        kept = _share_within(path[-ahead:], limit[-ahead:], season)
+        path[-ahead:] *= kept
+        path, spread = path[: len(y) - 1 + horizon], (spread * kept)[:horizon]
+    fitted, forecast = np.split(np.r_[np.nan, path] * factors, [len(y)])
+    # Until it has seen a season, the model cannot know one.
+    fitted[: season if len(y) > 2 * season else 1] = np.nan
+    spread, shared = spread * factors[len(y) :], factors is not shapes[0]
+    # On logs a wide interval would have an absurd top, so it too is that of square roots.
+    return Forecast(
+        _TITLE, forecast, spread, fitted, power=power or 0.5, df=len(y) - 1, shares_seasons=shared
+    )
 
-    lags = np.arange(size + horizon)
+
+def _projected(
+    y: Floats, power: float, weights: Floats, horizon: int, season: int, drifts: bool
+) -> tuple[Floats, Floats]:
+    """The fitted values from the second on and then the forecast, and the forecast's SD."""
+    from scipy.linalg.lapack import dpotrf, dtrtrs
+
+    scaled, size, (chosen, shares) = _raised(y, power), len(y) - 1, _draw(weights)
+    changes, lags = np.diff(scaled), np.arange(size + horizon)
     apart, paths, variances = np.abs(lags[:, None] - lags), [], []
     for covariances in _covariances(season, drifts, max(2 * MOST_VALUES, size + horizon))[chosen]:
         factor = dpotrf(covariances[apart].T, lower=True, overwrite_a=True)[0]
-        white = dtrtrs(factor[:size, :size], changes[:, best], lower=True)[0]
-        fitted = scaled[1:, best] - white * factor.diagonal()[:size]
-        paths.append(np.r_[fitted, scaled[-1, best] + np.cumsum(factor[size:, :size] @ white)])
+        white = dtrtrs(factor[:size, :size], changes, lower=True)[0]
+        fitted = scaled[1:] - white * factor.diagonal()[:size]
+        paths.append(np.r_[fitted, scaled[-1] + np.cumsum(factor[size:, :size] @ white)])
         # Recent errors say more about the next ones than old errors do.
         scale = np.average(white**2, weights=np.arange(1, size + 1))
         variances.append(scale * (np.cumsum(factor[size:, size:], axis=0) ** 2).sum(axis=1))
     path = shares @ np.array(paths)
     spread = np.sqrt(shares @ (np.array(variances) + (np.array(paths) - path)[:, size:] ** 2))
+    if not power:
+        return np.exp(path), np.exp(path[size:]) * spread
     if power != 1:
         # The noise is added back, or the forecasts of many series would add up to too little.
         # A series that has collapsed no longer has the noise of its past, which would swamp what is left.
         path = np.maximum(path, 0) ** 2
-        path[size:] += np.minimum(spread[0] ** 2, np.maximum(path[size:], scaled[-1, best] ** 2))
+        path[size:] += np.minimum(spread[0] ** 2, np.maximum(path[size:], y[-1]))
         spread = 2 * np.sqrt(path[size:]) * spread
-    fitted, forecast = np.split(np.r_[np.nan, path] * factors, [len(y)])
-    # Until it has seen a season, the model cannot know one.
-    fitted[: season if len(y) > 2 * season else 1] = np.nan
-    spread, shared = spread * factors[len(y) :], factors is not shapes[0]
-    return Forecast(_TITLE, forecast, spread, fitted, power=power, df=size, shares_seasons=shared)
+    return path, spread
+
+
+def _share_within(forecast: Floats, limit: Floats, season: int) -> Floats:
+    """A smooth factor that brings each season's total down to about the limit's, where it is above that."""
+    shares = limit.reshape(-1, season).sum(axis=1) / forecast.reshape(-1, season).sum(axis=1)
+    middles = np.arange(len(shares)) * season + (season - 1) / 2
+    return np.interp(np.arange(len(forecast)), np.r_[-1, middles], np.r_[1, shares.clip(max=1)])
+
+
+def _raised(y: Floats, power: float) -> Floats:
+    return y**power if power else np.log(y)
 
 
 def towards_last_week(fit: Forecast, week: Floats, day: int) -> Forecast:

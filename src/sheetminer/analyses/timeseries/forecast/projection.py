@@ -9,7 +9,6 @@ import pandas as pd
 
 from sheetminer.analyses.timeseries.forecast import calendar
 from sheetminer.analyses.timeseries.forecast.ordinary import Past, ordinary_series
-from sheetminer.analyses.timeseries.forecast.special_days import SpecialDays
 from sheetminer.analyses.timeseries.gaps import closures, is_from_zero_up
 from sheetminer.analyses.timeseries.timeline import Timeline
 from sheetminer.core.arrays import Floats, Mask
@@ -151,7 +150,7 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
         closed,
         plain.shocks.within(y, used[:size]),
         list(unplanned),
-        _effects(fit, forecaster, request, line, plain.special),
+        _effects(fit, forecaster, request, line, plain.special.sized(choice.fit.forecast, used)),
         start,
         holidays=plain.holidays,
     )
@@ -238,12 +237,16 @@ def _widened_for_unplanned(fit: Forecast, unplanned: dict[str, Floats]) -> Forec
 
 
 def _effects(
-    fit: Forecast, forecaster: Forecaster, request: Request, line: Timeline, special: SpecialDays
+    fit: Forecast,
+    forecaster: Forecaster,
+    request: Request,
+    line: Timeline,
+    days: Sequence[tuple[str, float, float, float]],
 ) -> pd.DataFrame | None:
     """Each input's and holiday's effect and its standard error, in the value's own units."""
     end, y = len(forecaster.y), forecaster.y[-forecaster.drivers.most :]
-    rows = [(name, "holiday", *added) for name, added in special.effects.items()]
-    over = [name for name, days in request.holidays.items() if days.max() < line.times()[-1]]
+    rows = [(name, "holiday", *figures) for name, *figures in days]
+    over = [name for name, dates in request.holidays.items() if dates.max() < line.times()[-1]]
     for name, column in forecaster.drivers.named.items():
         past, (size, error) = column[end - len(y) : end], fit.effects.get(name, (np.nan, np.nan))
         if name not in request.inputs and (name in over or not column[end - len(y) :].any()):

@@ -36,7 +36,7 @@ class SpecialDays:
     kept: Holidays
     """The holidays that the series keeps."""
     effects: Mapping[str, Added]
-    """By each of those that has been seen, and not abolished."""
+    """By each of those that has been seen, and not abolished. Its coming days are periods here."""
     lift: float = 0
     """What is added to a series that is often negative, so that it has shares."""
 
@@ -71,7 +71,9 @@ class SpecialDays:
         }
         kept |= {name: days[on & found.taken] for name, on in marks.items() if is_added(name)}
         effects = {
-            name.removesuffix(CUSTOMARY): added._replace(share=np.nan) if lift else added
+            name.removesuffix(CUSTOMARY): added._replace(
+                share=np.nan if lift else added.share, coming=np.flatnonzero(np.isin(at, added.coming))
+            )
             for name, added in found.added.items()
             if holidays[name].max() >= dates[len(line) - 1]
         }
@@ -97,6 +99,16 @@ class SpecialDays:
     @property
     def changed(self) -> Mask:
         return np.abs(self.had - 1) > _NOTABLE
+
+    def sized(self, ordinary: Floats, used: Mask) -> list[tuple[str, float, float, float]]:
+        """Each effect's name, amount, error and share. A coming one is on the `ordinary` forecast's scale."""
+        level = pd.Series(ordinary, np.flatnonzero(used)[-len(ordinary) :])
+        rows = []
+        for name, (amount, error, share, coming) in self.effects.items():
+            scale = level.reindex(coming).mean() * share / amount if amount else np.nan
+            scale = scale if scale > 0 else 1
+            rows.append((name, amount * scale, error * scale, share))
+        return rows
 
     def taken_out(self, y: Floats) -> Floats:
         had = self.had[: len(y)]

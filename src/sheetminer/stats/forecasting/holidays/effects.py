@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sheetminer.core.arrays import Floats, Mask
+from sheetminer.core.arrays import Floats, Ints, Mask
 from sheetminer.stats.forecasting.holidays.layers import VARIES, Calendar, Layers
 from sheetminer.stats.forecasting.holidays.week import WEEK, UsualDays, filled, within
 
 _FLOOR, _FLOOR_DAYS, _BUSY = 0.1, 29, 0.6
 _FLUKE = 0.3
 """The least doubt about an effect that was seen once, as a share of it."""
-_ROUNDS, _LATELY, _LATEST = 2, 900, 4
+_ROUNDS, _LATELY, _HALF_A_YEAR, _LATEST = 2, 900, 182, 4
 
 
 class Added(NamedTuple):
@@ -23,6 +23,8 @@ class Added(NamedTuple):
     amount: float
     error: float
     share: float
+    coming: Ints
+    """The days still to come that have that share, if there are any."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         effects = layers.effects
     usual = np.maximum(np.exp(ordinary.usual) - floor, floor / 2)
 
+    last = np.flatnonzero(np.isfinite(y))[-1]
+
     def factors(logged: Floats) -> Floats:
         return np.maximum(1 + np.expm1(logged) * (1 + floor / usual), 0)
 
@@ -69,8 +73,21 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
     its_own = np.where(is_odd | layers.is_named, 1, 1 / (1 + noise / ((effects / 2) ** 2 + 1e-12)))
     had = factors(effects + np.nan_to_num(logs - ordinary.usual - effects) * its_own)
 
-    def added(seen: Mask) -> Added:
-        days = np.flatnonzero(seen & layers.is_working if (seen & layers.is_working).any() else seen)
+    size = (
+        pd.Series(usual[: last + 1])
+        .rolling(2 * _HALF_A_YEAR, 1)
+        .median()
+        .reindex(range(len(y)))
+        .ffill()
+        .to_numpy()
+    )
+
+    def added(every: Mask, seen: Mask) -> Added:
+        suits = layers.is_working if (seen & layers.is_working).any() else np.True_
+        days, coming = (
+            np.flatnonzero(seen & suits),
+            np.flatnonzero(every & suits & (np.arange(len(y)) > last)),
+        )
         # The other holidays bear on it too, and may say more than its own few sightings.
         pooled = layers.variance + (noise + yearly) / max((is_odd & np.isfinite(y)).sum(), 1)
         error = np.sqrt(np.minimum((noise + yearly) / len(days), pooled))
@@ -78,10 +95,12 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         # Whatever the model expects, sightings that disagree leave the effect in doubt.
         if len(days) > 1:
             error = np.maximum(error, np.std(y[days] / usual[days], ddof=1) / np.sqrt(len(days)))
-        # On the scale of the series as it has lately been.
-        lately = days[days > days[-1] - _LATELY]
-        share, day = float(expected[lately].mean() - 1), float(np.median(usual[lately]))
-        return Added(share * day, float(error[lately].mean()) * day, share)
+        # It is what the forecast gives that day, if it has one.
+        lately = coming[coming < coming[0] + _HALF_A_YEAR] if len(coming) else days[days > days[-1] - _LATELY]
+        # The ordinary days of that weekday next to its sightings, at the size that the series now has.
+        then = within(seen, WEEK // 2) & (calendar.weekdays == calendar.weekdays[days[-1]])
+        share, day = float(expected[lately].mean() - 1), float(np.median((usual / size)[then]) * size[last])
+        return Added(share * day, float(error[lately].mean()) * day, share, lately[lately > last])
 
     sightings = {name: days & np.isfinite(y) for name, days in layers.counted.items()}
     # One that was closed in some years and open in others may be either.
@@ -95,8 +114,8 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         expected,
         had,
         np.minimum(factors(effects + np.sqrt(variance)) - expected, most),
-        np.where(np.arange(len(y)) <= np.flatnonzero(np.isfinite(y))[-1], usual, np.nan),
+        np.where(np.arange(len(y)) <= last, usual, np.nan),
         list(layers.counted),
-        {name: added(days) for name, days in sightings.items() if days.any()},
+        {name: added(layers.counted[name], days) for name, days in sightings.items() if days.any()},
         layers.taken,
     )
