@@ -69,9 +69,9 @@ def cluster(data: Data, *, inputs: _Strs = ..., exclude: _Strs = ..., target: _S
     """Group the rows that are alike, and say what sets each group apart."""
 def clv(data: Data, *, date: _Str = ..., amount: _Str = ..., customer: _Str = ..., as_of: Any = ...,
         order: _Str = ..., department: _Str = ..., category: _Str = ..., item: _Str = ..., store: _Str = ...,
-        segment: _Str = ..., quantity: _Str = ..., price: _Str = ..., no_customer: Any = ...,
-        cost_rates: Any = ..., rate_table: Any = ..., cost_rate: _Num = ..., cost: _Str = ...,
-        profit: _Str = ..., months: _Num = ..., promotion: _Str = ..., promoted: Any = ...,
+        segment: _Str = ..., quantity: _Str = ..., price: _Str = ..., discount: _Str = ...,
+        no_customer: Any = ..., cost_rates: Any = ..., rate_table: Any = ..., cost_rate: _Num = ...,
+        cost: _Str = ..., profit: _Str = ..., months: _Num = ..., promotion: _Str = ..., promoted: Any = ...,
         **reading: Unpack[_Reading]) -> Result:
     """Work out each customer's revenue and margin, and predict who will come back and what they will
     spend."""
@@ -95,8 +95,8 @@ def correlate(data: Data, *, inputs: _Strs = ..., exclude: _Strs = ..., method: 
     """Find the columns of numbers that rise and fall together."""
 def customers(data: Data, *, date: _Str = ..., amount: _Str = ..., customer: _Str = ..., as_of: Any = ...,
         order: _Str = ..., department: _Str = ..., category: _Str = ..., item: _Str = ..., store: _Str = ...,
-        segment: _Str = ..., quantity: _Str = ..., price: _Str = ..., no_customer: Any = ...,
-        months: _Num = ..., **reading: Unpack[_Reading]) -> Result:
+        segment: _Str = ..., quantity: _Str = ..., price: _Str = ..., discount: _Str = ...,
+        no_customer: Any = ..., months: _Num = ..., **reading: Unpack[_Reading]) -> Result:
     """Turn order lines into a row for each customer, ready for a model of who will buy again."""
 def describe(data: Data, *, inputs: _Strs = ..., by: _Str = ..., **reading: Unpack[_Reading]) -> Result:
     """Summarise every column, chart how it is spread, and check the data's quality."""
@@ -209,9 +209,9 @@ def recommend(data: Data, *, customer: _Str = ..., item: _Str = ..., rating: _St
     """Suggest new items to each customer, from everyone's purchases or ratings."""
 def rfm(data: Data, *, date: _Str = ..., amount: _Str = ..., customer: _Str = ..., as_of: Any = ...,
         order: _Str = ..., department: _Str = ..., category: _Str = ..., item: _Str = ..., store: _Str = ...,
-        segment: _Str = ..., quantity: _Str = ..., price: _Str = ..., no_customer: Any = ...,
-        loyal_months: _Num = ..., recency: _Str = ..., frequency: _Str = ..., monetary: _Str = ...,
-        **reading: Unpack[_Reading]) -> Result:
+        segment: _Str = ..., quantity: _Str = ..., price: _Str = ..., discount: _Str = ...,
+        no_customer: Any = ..., loyal_months: _Num = ..., recency: _Str = ..., frequency: _Str = ...,
+        monetary: _Str = ..., **reading: Unpack[_Reading]) -> Result:
     """Score customers on how recently, how often and how much they bought, and find the loyal ones."""
 def rules(data: Data, *, inputs: _Strs = ..., layout: _Str = ..., min_support: _Num = ...,
         min_count: _Num = ..., min_confidence: _Num = ..., max_length: _Num = ..., max_consequent: _Num = ...,
@@ -219,9 +219,9 @@ def rules(data: Data, *, inputs: _Strs = ..., layout: _Str = ..., min_support: _
     """Find the items that are bought together, as rules of the form "if this, then also that"."""
 def sales(data: Data, *, date: _Str = ..., amount: _Str = ..., customer: _Str = ..., as_of: Any = ...,
         order: _Str = ..., department: _Str = ..., category: _Str = ..., item: _Str = ..., store: _Str = ...,
-        segment: _Str = ..., quantity: _Str = ..., price: _Str = ..., no_customer: Any = ...,
-        cost_rates: Any = ..., rate_table: Any = ..., cost_rate: _Num = ..., cost: _Str = ...,
-        profit: _Str = ..., top: _Num = ..., year_start: _Num = ..., since: Any = ...,
+        segment: _Str = ..., quantity: _Str = ..., price: _Str = ..., discount: _Str = ...,
+        no_customer: Any = ..., cost_rates: Any = ..., rate_table: Any = ..., cost_rate: _Num = ...,
+        cost: _Str = ..., profit: _Str = ..., top: _Num = ..., year_start: _Num = ..., since: Any = ...,
         **reading: Unpack[_Reading]) -> Result:
     """Report sales for the year and the month to date, what sells, and a dashboard with drop-down cells."""
 def score(data: Data, *, model: Any, formulas: _Flag = ..., keep: _Flag = ..., cutoff: _Num = ...,

@@ -470,3 +470,102 @@ def test_beside_the_standard_offer_one_with_no_limit_may_be_the_treatment():
     with pytest.raises(sm.SheetminerError) as asked:
         sm.uplift(table, target="Bought", treatment="Offer")
     assert sorted(asked.value.choices) == ["No limit", "Standard"]
+
+
+def lines_with(**discount):
+    days = pd.date_range("2026-01-01", periods=4)
+    return pd.DataFrame(
+        {"Date": days, "Customer": [*"abcd"], "Quantity": [1, 2, 3, 4], "Unit Price": 10.0, **discount}
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "way", "total"),
+    [
+        ("Discount", [0, 0.1, 0, 0.25], None, 100 - 2 - 10),
+        ("Rabatt %", [0, 10, 0, 25], None, 100 - 2 - 10),
+        ("Discount", [0, 2, 0, 3], "unit", 100 - 4 - 12),
+        ("Discount", [0, 2, 0, 3], "line", 100 - 2 - 3),
+        ("Discount", [0, 2, 0, 3], "none", 100),
+        ("Discount", [0, 1, 0, 1], None, 100),
+    ],
+)
+def test_a_discount_comes_off_a_price_times_a_quantity(column, values, way, total):
+    found = sm.rfm(lines_with(**{column: values}), discount=way)
+    assert found.tables[found.main]["monetary"].sum() == pytest.approx(total)
+
+
+def test_a_discount_that_may_be_money_or_a_percentage_is_asked_about():
+    with pytest.raises(sm.SheetminerError) as asked:
+        sm.sales(lines_with(Discount=[0, 2, 0, 3]))
+    assert (asked.value.option, list(asked.value.choices)) == (
+        "discount",
+        ["percent", "unit", "line", "none"],
+    )
+
+
+@pytest.mark.parametrize("rows", [12, 10], ids=["every cell", "zeros left out"])
+def test_a_table_of_counts_is_known_with_further_labels(rows):
+    table = pd.MultiIndex.from_product([["a", "b"], ["yes", "no"], [*"xyz"]], names=["Arm", "Won", "Age"])
+    table = table.to_frame(index=False).assign(Freq=np.arange(12) * 7 % 31 + 5).head(rows)
+    with pytest.raises(sm.SheetminerError) as asked:
+        sm.compare_groups(table, by="Arm", value="Won")
+    assert (asked.value.option, list(asked.value.choices)) == ("counts", ["Freq"])
+
+
+def test_a_running_total_of_each_country_is_not_added_up_unasked():
+    random = np.random.default_rng(0)
+    table = pd.concat(
+        pd.DataFrame(
+            {"Land": land, "Date": pd.date_range("2026-01-01", periods=30), "Cases": random.poisson(rate, 30)}
+        )
+        for land, rate in zip("abc", (0.2, 1, 40), strict=True)
+    )
+    assert (
+        sm.summarise(table, by="Land", values="Cases").tables["rows"]["Cases sum"].sum()
+        == table["Cases"].sum()
+    )
+    with pytest.raises(sm.SheetminerError, match="running total"):
+        sm.summarise(
+            table.assign(Cases=table.groupby("Land")["Cases"].cumsum())[::-1], by="Land", values="Cases"
+        )
+
+
+def test_dates_that_are_written_as_numbers_are_grouped_by_period():
+    days = pd.date_range("2025-01-01", "2026-12-31")
+    table = pd.DataFrame({"Zq": days.strftime("%Y%m%d").astype(int), "Sales": 1, "Shop": "a"})
+    assert sm.summarise(table, by="Zq", period="year").tables["rows"]["rows"].tolist() == [365, 365]
+
+
+def test_the_item_of_an_order_line_is_never_what_its_whole_order_shares():
+    orders = np.repeat(np.arange(100, 160), 2)
+    table = pd.DataFrame(
+        {
+            "InvoiceId": orders,
+            "TrackId": np.resize([7, 8, 7, 9], 120),
+            "Country": np.where(orders % 3, "DE", "FR"),
+        }
+    )
+    rules = sm.rules(table).tables["rules"]
+    assert set(rules["support"]) == {0.5}
+    with pytest.raises(sm.SheetminerError) as asked:
+        sm.rules(
+            pd.DataFrame({"id": [f"A-{one}" for one in orders], "name": [*"pqr"] * 40, "size": [*"SL"] * 60})
+        )
+    assert list(asked.value.choices) == ["id, name", "id, size"]
+
+
+def test_an_id_that_was_known_by_its_values_is_still_one_when_run_again():
+    bank = sm.sample("bank", 1_000).drop(columns="ID").assign(Zq=np.random.default_rng(0).permutation(1_000))
+    again = sm.rerun(
+        sm.logistic(bank, target="Personal Loan"), bank.head(400).assign(Zq=lambda t: t["Zq"] ** 2)
+    )
+    assert "Zq" not in again.model.columns
+
+
+def test_uplift_claims_no_difference_between_rows_that_it_cannot_measure():
+    random = np.random.default_rng(0)
+    card = random.choice(["None", "Joke", "Ad"], 600)
+    table = pd.DataFrame({"Card": card, "Joke": card == "Joke", "Ad": card == "Ad"})
+    table["Tip"] = random.random(600) < np.where(card == "Joke", 0.6, 0.2)
+    assert "undefined" not in " ".join(sm.uplift(table, target="Tip", treatment="Card").findings)

@@ -207,7 +207,11 @@ def test_roles_overrule_and_follow_the_table_through_files_steps_and_reruns(tmp_
         terms = set(result.tables["coefficients"]["term"])
         assert terms & {"Area Code", "Family", "Age"} == {"Area Code"}
         assert any(term.startswith("Family") for term in terms)
-        assert result.schema.set_index("column").loc["Age"].tolist() == ["number", "id", "You said so."]
+        assert result.schema.set_index("column").loc["Age"].tolist() == [
+            "number",
+            "id",
+            "It is given in `roles`.",
+        ]
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,8 @@ class Chain:
     reading: dict[str, Any] = field(default_factory=dict)
     """The reading options that were given for it."""
     links: list[Link] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)
+    """The roles of the raw columns whose numbers were found to be ids or codes."""
 
     @classmethod
     def of(cls, plain: Any) -> "Chain":

@@ -118,7 +118,10 @@ def _from_the_reader(data: Dataset, second_tables: list[Dataset]) -> list[str]:
 def _extended(data: Dataset, link: Link, values: Mapping[str, Any]) -> Chain:
     """The data's chain and the link, which notes how a replay can find its second tables and models."""
     own, sheets, branches = data.origin.chain, {}, {}
-    own = replace(own, source=own.source if own.links else data.origin.source)
+    if not own.links:
+        found = {name: data.meaning(name) for name in data.columns if name not in data.named}
+        labels = {name: one.role.value for name, one in found.items() if one.is_label_by_number}
+        own = replace(own, source=data.origin.source, labels=labels)
     for name in link.unrecorded:
         other = _chain_of(values[name])
         if not other.links:

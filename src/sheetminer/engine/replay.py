@@ -54,13 +54,20 @@ def rerun(report: str | PathLike[str] | Result, data: Data, **changes: Any) -> R
             loaded = _read_as_recorded(data, several, chain.reading, reading)
             # Those that were recorded may name columns that a later step makes, so they are not checked.
             loaded = loaded.knowing(f"{chain.roles};{loaded.origin.chain.roles}")
-            replays[key] = Replay(loaded, [path.resolve()] if path else [])
+            replays[key] = Replay(_with_labels(loaded, chain.labels), [path.resolve()] if path else [])
         if path and not chain.is_recorded:
             from sheetminer.engine.format_1 import refuse_lost_steps
 
             refuse_lost_steps(path, records[at], records, replays[key].data)
         results.append(replays[key].result(changed(chain.links, changes)))
     return results if len(results) > 1 else results[0]
+
+
+def _with_labels(data: Dataset, labels: Mapping[str, str]) -> Dataset:
+    """Numbers that were ids or codes stay so, though other rows may not show it."""
+    free = (name for name in labels if name in data.frame and name not in data.schema.given)
+    lost = [name for name in free if data.meaning(name).is_measure and not data.meaning(name).identifies]
+    return data.knowing(";".join(f"{name}={labels[name]}" for name in lost)) if lost else data
 
 
 def why_not_replayed(link: Link) -> str:

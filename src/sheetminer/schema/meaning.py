@@ -38,6 +38,8 @@ class Meaning:
     such an amount is summed with its mean beside it."""
     is_stock: bool = False
     """A level that adds up over the rows of one time, as a balance does and a price does not."""
+    is_coded_day: bool = False
+    """A date that is written as a number, such as 20260331."""
     codes: tuple[float, ...] = ()
     """Numbers such as −999 that stand for a missing value."""
     order: tuple[str, ...] = ()
@@ -49,6 +51,11 @@ class Meaning:
         return (
             self.kind is ColumnKind.NUMBER and self.role not in (*MEASURES, Role.TIME) and not self.in_doubt
         )
+
+    @property
+    def is_label_by_number(self) -> bool:
+        """Whether it holds numbers that no default takes for a measurement."""
+        return self.is_code or (self.kind is ColumnKind.NUMBER and self.identifies)
 
     @property
     def is_category(self) -> bool:

@@ -83,6 +83,11 @@ def names_a_measure(name: str) -> bool:
     return named_as(name_of(name)) in (Named.AMOUNT, Named.LEVEL, Named.STOCK, Named.READING)
 
 
+def names_cases(name: str) -> bool:
+    """Whether it is like Count, Freq or N."""
+    return name_of(name).fits("count|frequency|size")
+
+
 def names_a_total(name: str) -> bool:
     return any(re.fullmatch(summary_pattern("sum"), word, re.IGNORECASE) for word in name.split())
 

@@ -22,6 +22,7 @@ PARTS = {
     "amount": (f"money ?total ?{_SALE} ?currency", "total price ?currency"),
     "quantity": ("quantity ?sold|sale ?item", "count"),
     "price": ("unit price|money ?currency ?sale",),
+    "discount": ("discount ?level|average|money ?sale|item|unit",),
     "customer": (f"customer {_KEY}", "customer", "customer name", f"person {_KEY}", "person", "person name"),
     "order": (f"{_SALE} {_KEY}", "order ?sale"),
     "basket": (f"order|visit|customer|person ?{_KEY}", f"sale {_KEY}"),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,16 +21,23 @@ _EXPECTED_REPEATS = 5
 _LONG_NUMBER, _EVEN_WITHIN = 100_000, 1.4
 _TOPS, _BUNCHED, _FEWEST_TO_BE_ROUND = (5, 10, 100), 0.4, 50
 _LARGE_COUNT, _LONG_TAIL, _CLEAR_OF_ZERO = 1_000, 2.5, 4
-_FEWEST_MARKS, _MARKS_UP_TO = 4, (5, 7, 10)
+_FEWEST_VALUES, _FEWEST_MARKS, _MARKS_UP_TO = 20, 4, (5, 7, 10)
+_FIRST_CODED_DAY, _LAST_CODED_DAY = 18_000_101, 21_001_231
 _LOW_CODE, _USUAL_SHARE = -7, 0.1
-_FEWEST_PERIODS, _HOVER, _MOST_CORRECTED = 20, 0.05, 0.02
+_FEWEST_STEPS, _HOVER, _MOST_CORRECTED = 19, 0.05, 0.04
+
+
+class Steps(NamedTuple):
+    """Pairs of rows that follow one another in a series."""
+
+    before: Ints
+    after: Ints
 
 
 @dataclass(frozen=True)
 class Profile:
     column: pd.Series
-    in_time: Callable[[], Ints | None]
-    """The rows in order of time, if the table has a row for each date."""
+    in_time: Callable[[], Steps | None]
     neighbours: int = 0
     """How many other columns the table has."""
     is_of_periods: Callable[[], bool] = lambda: False
@@ -137,7 +145,7 @@ class Profile:
 
         Large numbers do not count, nor whole ones with a row for each period: a month's sales are like that.
         """
-        if len(self.values) < _FEWEST_PERIODS or self.sample.nunique() < _FEWEST_MARKS:
+        if len(self.values) < _FEWEST_VALUES or self.sample.nunique() < _FEWEST_MARKS:
             return False
         low, middle, high = self.spread
         if self.is_whole and self.values.min() in (0, 1) and self.values.max() in _MARKS_UP_TO:
@@ -146,14 +154,25 @@ class Profile:
         return bool(is_clear and not (self.is_whole and self.is_of_periods()))
 
     @property
+    def are_coded_days(self) -> bool:
+        """Whether they are dates that are written as 20260331."""
+        if not self.is_whole or self.sample.min() < _FIRST_CODED_DAY or self.sample.max() > _LAST_CODED_DAY:
+            return False
+        return bool(
+            pd.to_datetime(self.sample.astype(int).astype(str), format="%Y%m%d", errors="coerce")
+            .notna()
+            .all()
+        )
+
+    @property
     def counts_up(self) -> bool:
         return bool((np.diff(self.values) == 1).all())
 
     @property
     def digits(self) -> int:
         """How many each of its whole numbers has, or 0 if they differ in that."""
-        low, high = (len(f"{end:.0f}") for end in (self.values.min(), self.values.max()))
-        return low if low == high and self.values.min() > 0 else 0
+        low, high = self.values.min(initial=np.inf), self.values.max(initial=0)
+        return len(f"{low:.0f}") if 0 < low <= high and len(f"{low:.0f}") == len(f"{high:.0f}") else 0
 
     @property
     def is_drawn_at_random(self) -> bool:
@@ -165,27 +184,32 @@ class Profile:
         return bool(np.abs(gaps).max() * np.sqrt(len(ordered)) < _EVEN_WITHIN)
 
     @cached_property
-    def series(self) -> Floats | None:
-        """Its values in order of time, if the table has a row for each of enough dates."""
+    def steps(self) -> Floats | None:
+        """A row of values and a row of their changes by the next date, if the table has enough of those."""
         if (rows := self.in_time()) is None:
             return None
-        series = self.column.iloc[rows].dropna().to_numpy(float)
-        return series if len(series) >= _FEWEST_PERIODS and np.isfinite(series).all() else None
+        before, after = self.column.to_numpy(float, na_value=np.nan)[np.array(rows)]
+        known = np.isfinite(before) & np.isfinite(after)
+        return (
+            np.array([before[known], after[known] - before[known]]) if known.sum() >= _FEWEST_STEPS else None
+        )
 
     @property
     def hovers(self) -> bool:
-        """Whether it changes little from one date to the next."""
-        if self.series is None:
+        """Whether it changes little from one date to the next. Of several series, the larger count more."""
+        if self.steps is None:
             return False
-        return bool(np.median(np.abs(np.diff(self.series))) < _HOVER * np.median(np.abs(self.series)))
+        sizes, changes = np.abs(self.steps)
+        large = sizes >= sizes.mean() if sizes.mean() > 2 * np.median(sizes) else sizes >= 0
+        return bool(np.median(changes[large]) < _HOVER * np.median(sizes[large]))
 
     @property
     def keeps_rising(self) -> bool:
-        """A running total is corrected downwards now and then."""
-        if self.series is None:
+        """A running total is corrected downwards now and then, and may stand still for long."""
+        if self.steps is None:
             return False
-        steps = np.diff(self.series)
-        return bool((steps < 0).mean() <= _MOST_CORRECTED and (steps > 0).mean() > 0.5)
+        rises, falls = (self.steps[1] > 0).sum(), (self.steps[1] < 0).sum()
+        return bool(rises >= _FEWEST_STEPS / 2 and falls <= _MOST_CORRECTED * rises)
 
     @property
     def missing_codes(self) -> tuple[float, ...]:

@@ -134,6 +134,12 @@ def _parts_of_a_date(one: Profile) -> Meaning | None:
         return Meaning(one.kind, Role.TIME, "Its name and its numbers are those of a year.")
     if one.name.fits("hour ?day") and one.is_whole and one.present.between(0, 24).all():
         return Meaning(one.kind, Role.TIME, "Its name and its numbers are those of an hour.")
+    if (
+        not one.name.ends_with("number")
+        and one.are_coded_days
+        and (one.name.has("date") or one.distinct > _FEW_LEVELS)
+    ):
+        return Meaning(one.kind, Role.TIME, "Its numbers are dates, written as 20260331.", is_coded_day=True)
     if one.name.fits("period", "date") and one.is_whole:
         return Meaning(one.kind, Role.TIME, "Its name says that it counts periods.")
     return None
@@ -172,7 +178,7 @@ def _numbered_kinds(one: Profile) -> Meaning | None:
     if not (named and one.is_whole and one.distinct > 2) or one.name.has("count", "year", "years", "days"):
         return None
     # A Payment type has a few values. Visits by channel has more, as has a daily count of a street.
-    if one.distinct > _FEW_LEVELS and (one.named is not None or one.series is not None):
+    if one.distinct > _FEW_LEVELS and (one.named is not None or one.steps is not None):
         return None
     if one.values.min() in (0, 1) and one.values.max() < 2 * one.distinct:
         return Meaning(
@@ -213,7 +219,8 @@ def _named_levels(one: Profile) -> Meaning | None:
     if one.named is Named.STOCK:
         why = "Its name is that of a stock, which adds up at one time and is averaged over time."
         return Meaning(one.kind, Role.LEVEL, why, is_stock=True)
-    if one.named is Named.EITHER:
+    is_borne_out = one.name.head.has("measure") and one.is_spread_like_measurements
+    if one.named is Named.EITHER and not is_borne_out:
         why = "Its name is that of something that is averaged in some tables and added up in others."
         return Meaning(one.kind, Role.LEVEL, why, in_doubt=True)
     may_be_an_amount = one.named is Named.BESIDE_A_LEVEL or (
@@ -307,4 +314,4 @@ def as_given(one: Profile, role: Role) -> Meaning:
     order: tuple[str, ...] = ()
     if role is Role.ORDERED and one.kind is ColumnKind.TEXT:
         order = judged(one).order or tuple(map(str, one.present.unique()))
-    return Meaning(one.kind, role, "You said so.", labels_rows, order=order)
+    return Meaning(one.kind, role, "It is given in `roles`.", labels_rows, order=order)

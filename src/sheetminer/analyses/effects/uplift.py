@@ -91,7 +91,12 @@ def uplift(
     subject = f"the chance that {outcome.name} is {outcome.labels[1]}" if outcome.classes else outcome.name
     overall = _effect(problem.y, treated)
     noisy = effects(rows, treated[held], (predictor.treated, predictor.control), float(treated.mean()))
-    ranks = _ranks_by_effect(scores[held], noisy)
+    top = _ranked_first(scores[held])
+    # Where the inputs only restate the treatment, the first rows have no control to be set against.
+    is_mixed = all(
+        min((part & treated[held]).sum(), (part & ~treated[held]).sum()) > 1 for part in (top, ~top)
+    )
+    ranks = is_mixed and _ranks_by_effect(scores[held], noisy)
     model = replace(model, performance={"beats_guess": float(ranks)})
     if outcome.classes:  # A tenth of a few rows can have an interval that no gap between rates could fill.
         deciles[["lower", "upper"]] = deciles[["lower", "upper"]].clip(-1, 1)
@@ -219,6 +224,11 @@ def _ranks_by_effect(scores: Floats, noisy: Floats) -> bool:
     return bool(together.mean > _CLEAR_Z * np.sqrt(together.variance / together.size))
 
 
+def _ranked_first(scores: Floats) -> Mask:
+    """About three in ten. Most rows may tie at the lowest score, and they are then the rest."""
+    return (scores >= np.quantile(scores, 0.7)) & (scores > scores.min())
+
+
 def _who_responds(
     scores: Floats, ranks: bool, y: Floats, treated: Mask, show: Callable[[float], str], offered: str
 ) -> list[str]:
@@ -228,8 +238,7 @@ def _who_responds(
             "seen, "
             "those it ranked first gained no more than the rest. Do not choose whom to treat by these scores."
         ]
-    # Most rows may tie at the lowest score, and they are then the rest.
-    top = (scores >= np.quantile(scores, 0.7)) & (scores > scores.min())
+    top = _ranked_first(scores)
     best, rest = _effect(y[top], treated[top]), _effect(y[~top], treated[~top])
     findings = [
         f"The effect differs from one row to another. Among the {percent(top.mean())} of validation rows "

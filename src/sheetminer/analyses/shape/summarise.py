@@ -17,6 +17,7 @@ from sheetminer.core.words import count, listing, number, percent, quoted
 from sheetminer.data.dataset import Dataset
 from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
+from sheetminer.io.cells.dates import as_dates
 from sheetminer.report.formats import fitting_format
 from sheetminer.schema.naming import names_a_measure
 from sheetminer.stats.series.calendar import CALENDAR, PERIOD_CODES
@@ -142,12 +143,12 @@ def summarise(
 
 
 def _periods(data: Dataset, name: str, period: str) -> pd.Series:
-    if kind_of(data[name]) is not ColumnKind.DATE:
+    if kind_of(data[name]) is not ColumnKind.DATE and not data.meaning(name).is_coded_day:
         return data[name]
     data.note(
         f'"{name}" was grouped by {period}, each under its first day. The `period` option changes that.'
     )
-    codes, days = pd.factorize(data[name].to_numpy().astype("M8[D]"))
+    codes, days = pd.factorize(as_dates(data[name]).to_numpy().astype("M8[D]"))
     periods = pd.DatetimeIndex(days).to_period(PERIOD_CODES[period])
     starts = periods.start_time.as_unit("us")
     known = np.sort(days).astype("M8[us]")

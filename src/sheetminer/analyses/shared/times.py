@@ -149,7 +149,8 @@ def _may_be_time(data: Dataset, name: str) -> bool:
     if name in data.schema.given:
         return data.schema.given[name] is Role.TIME
     return _reads_as_time(data[name]) or (
-        kind_of(data[name]) is ColumnKind.NUMBER and data.schema.plays("time", name)
+        kind_of(data[name]) is ColumnKind.NUMBER
+        and (data.schema.plays("time", name) or data.meaning(name).is_coded_day)
     )
 
 

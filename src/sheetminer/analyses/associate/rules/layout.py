@@ -158,7 +158,7 @@ def _share_values(data: Dataset, name: str, among: list[str], least: float = 0) 
 
 
 def _names_orders(data: Dataset, name: str) -> bool:
-    coded = data.meaning(name).is_code and names_a_code(name) and not _names_items(data, name)
+    coded = data.meaning(name).is_category and names_a_code(name) and not _names_items(data, name)
     return (coded or data.schema.plays("basket", name)) and not (
         is_tally(data[name]) and _is_ticks(data[name])
     )
@@ -201,9 +201,12 @@ def _order_and_item(data: Dataset, columns: list[str]) -> list[str]:
     if len(columns) == 2:
         return _order_first(data, columns)
     orders = _repeating_orders(data, columns)
-    rest = [name for name in columns if name not in orders]
     # A customer's lines make a basket only where the table has no orders.
     orders = [name for name in orders if data.meaning(name).role is Role.ORDER] or orders
+    rest = [name for name in columns if name not in orders and data.meaning(name).is_category]
+    if len(orders) == 1:  # What is the same all through an order, as its country is, is no item.
+        lines = data.frame.head(_SAMPLE_ROWS).groupby(orders[0])
+        rest = [name for name in rest if (lines[name].nunique() > 1).any()] or rest
     words = [name for name in rest if kind_of(data[name]) is ColumnKind.TEXT]
     numbered = [name for name in rest if data.meaning(name).role is Role.ITEM]
     named = [name for name in words if _names_items(data, name)]
@@ -211,7 +214,7 @@ def _order_and_item(data: Dataset, columns: list[str]) -> list[str]:
     finer = [
         name for name in numbered if all(data[name].nunique() > 2 * data[one].nunique() for one in named)
     ]
-    items = [name for name in words if name in numbered] or [*named, *finer] or numbered or words
+    items = [name for name in words if name in numbered] or [*named, *finer] or numbered or rest
     if len(orders) != 1 or len(items) != 1:
         raise SheetminerError(
             "The table seems to have a row for each item of an order, but which columns hold the order and "

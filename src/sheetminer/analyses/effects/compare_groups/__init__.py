@@ -7,6 +7,7 @@ import pandas as pd
 from sheetminer.analyses.effects.arms import control_first
 from sheetminer.analyses.effects.compare_groups import checks
 from sheetminer.analyses.effects.compare_groups import units as find
+from sheetminer.analyses.effects.compare_groups.counted import refuse_a_table_of_counts
 from sheetminer.analyses.effects.compare_groups.report import group_blocks, interval_chart, segment_table
 from sheetminer.analyses.effects.compare_groups.units import Units
 from sheetminer.analyses.shared.inputs import complete_rows
@@ -91,7 +92,7 @@ def compare_groups(
     if not is_settled and len(data) == len(labels):
         out_of = find.totals_column(data, by, value)
     elif not is_settled:
-        find.refuse_a_table_of_counts(data, by, value)
+        refuse_a_table_of_counts(data, by, value)
     if not (is_settled or out_of) and event is None:
         find.refuse_uneven_totals(data, arm, by, value)
     units = (

@@ -167,24 +167,6 @@ def refuse_uneven_totals(data: Dataset, arm: Ints, by: str, value: str) -> None:
         )
 
 
-def refuse_a_table_of_counts(data: Dataset, by: str, value: str) -> None:
-    """Asks for the counts, where each group has just one row for each outcome."""
-    pairs = data.frame[[by, value]]
-    if (
-        len(pairs) == pairs.nunique().prod()
-        and not pairs.duplicated().any()
-        and not data.meaning(value).adds_up
-    ):
-        wholes = [name for name in data.columns if name not in pairs and is_whole(data[name])]
-        if counts := [name for name in wholes if data[name].min() >= 0 and not data.meaning(name).is_code]:
-            raise SheetminerError(
-                f'Each group has one row for each "{value}", as in a table of counts. Which column says how '
-                "many cases a row stands for? Name it in `counts`.",
-                option="counts",
-                choices=counts,
-            )
-
-
 def totals_column(data: Dataset, by: str, value: str) -> str:
     """In a table with one row for each group, the column that `value` is a count out of."""
     fitting = _may_be_totals(data, by, value)

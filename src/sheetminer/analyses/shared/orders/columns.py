@@ -8,11 +8,12 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
+from sheetminer.analyses.shared.orders.discounts import WAYS
 from sheetminer.core import names
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import ColumnKind, is_numeric, kind_of, label
 from sheetminer.core.notices import Code
-from sheetminer.core.options import Column, Date, Text
+from sheetminer.core.options import Choice, Column, Date, Text
 from sheetminer.core.parameters import Options
 from sheetminer.core.preview import would_use
 from sheetminer.core.words import listing, number, quoted
@@ -53,6 +54,16 @@ class OrderOptions(Options):
     price: Annotated[
         str | None,
         Column("Unit price", "With no amount column, the amount is this times the quantity.", advanced=True),
+    ] = None
+    discount: Annotated[
+        str | None,
+        Choice(
+            "Discount is",
+            "With a price and a quantity: whether a Discount column is a share, a percent, or money off each "
+            "unit or line. none leaves it on.",
+            tuple(WAYS),
+            advanced=True,
+        ),
     ] = None
     no_customer: Annotated[
         str | None,

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sheetminer.analyses.shared.orders.columns import OrderOptions, find_columns, may_be_dates, with_date
+from sheetminer.analyses.shared.orders.discounts import discounts
 from sheetminer.analyses.shared.strata import labelled_levels
 from sheetminer.core import names
 from sheetminer.core.arrays import Floats, Ints
@@ -106,7 +107,9 @@ def read_lines(
     data: Dataset, options: OrderOptions, besides: Collection[str | None] = (), **more: str | None
 ) -> OrderLines:
     """The table's order lines. `besides` are columns in other use, and `more` are further parts to find."""
-    given = {part: name for part, name in vars(options).items() if part not in ("as_of", "no_customer")}
+    given = {
+        part: name for part, name in vars(options).items() if part not in ("as_of", "no_customer", "discount")
+    }
     _refuse_one_of_many_sheets(data)
     data, given["date"] = with_date(data, options.date, besides)
     columns = find_columns(data, given | more, besides)
@@ -117,7 +120,7 @@ def read_lines(
             choices=[name for name in may_be_dates(data) if name not in columns.values()],
         )
     would_use(date=columns["date"])
-    dates, amount = as_dates(data[columns["date"]]).dt.normalize(), _amounts(data, columns)
+    dates, amount = as_dates(data[columns["date"]]).dt.normalize(), _amounts(data, columns, options.discount)
     whole = dates.notna() & np.isfinite(amount)
     if not whole.any():
         raise SheetminerError("No line has both a date and an amount.")
@@ -186,7 +189,7 @@ def _refuse_one_of_many_sheets(data: Dataset) -> None:
         )
 
 
-def _amounts(data: Dataset, columns: dict[str, str]) -> pd.Series:
+def _amounts(data: Dataset, columns: dict[str, str], discount: str | None) -> pd.Series:
     if "amount" in columns:
         return pd.Series(numbers(data[columns["amount"]]))
     prices = [name for name in data.columns if mentions(name, "price") and data.meaning(name).is_measure]
@@ -206,7 +209,8 @@ def _amounts(data: Dataset, columns: dict[str, str]) -> pd.Series:
     data.note(f'Each amount is "{columns["quantity"]}" times "{columns["price"]}".')
     price, quantity = numbers(data[columns["price"]]), numbers(data[columns["quantity"]])
     # A return may have its minus on either, or on both.
-    return pd.Series(np.abs(price * quantity) * np.where((price < 0) | (quantity < 0), -1, 1))
+    net = np.abs(price * quantity) - discounts(data, np.abs(price), np.abs(quantity), discount)
+    return pd.Series(net * np.where((price < 0) | (quantity < 0), -1, 1))
 
 
 def _units(quantity: pd.Series, amount: pd.Series) -> Floats:
