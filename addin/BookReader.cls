@@ -56,22 +56,25 @@ Public Function Surroundings(ByVal block As Range) As Variant
     Err.Clear
 End Function
 
-' With the columns to their left, where a total has its label.
+' The range's width, and its last rows with the columns to their left, which show whether the table goes on.
 Private Function LastFormulas(ByVal block As Range) As Variant
     Dim high As Long, before As Long
     high = Within(block.Rows.Count, ROWS_AROUND)
     before = IIf(block.Column > COLUMNS_OF_LABELS, COLUMNS_OF_LABELS, block.Column - 1)
-    LastFormulas = AsGrid(block.Offset(block.Rows.Count - high, -before).Resize(high, before + block.Columns.Count).Formula)
+    With block.Offset(block.Rows.Count - high, -before).Resize(high, before + block.Columns.Count)
+        LastFormulas = Array(CDbl(block.Columns.Count), AsGrid(.Formula))
+    End With
 End Function
 
 ' The formulas that may head a range's columns: those at the top of its block of cells, and at the top of the sheet.
+' Then those of its last rows.
 Public Function HeadingsAbove(ByVal block As Range) As Variant
-    Dim own As Range
+    Dim own As Range, above As Variant
     On Error Resume Next ' A protected sheet may hide its formulas.
-    If block.Row = 1 Then Exit Function
     Set own = block.Rows(1)
-    HeadingsAbove = Array(AsGrid(own.Offset(own.Cells(1, 1).End(xlUp).Row - own.Row).Formula), _
+    If block.Row > 1 Then above = Array(AsGrid(own.Offset(own.Cells(1, 1).End(xlUp).Row - own.Row).Formula), _
         AsGrid(own.Offset(1 - own.Row).Resize(Within(own.Row - 1, ROWS_OF_TITLES)).Formula))
+    HeadingsAbove = Array(above, LastFormulas(Trimmed(block)))
     Err.Clear
 End Function
 

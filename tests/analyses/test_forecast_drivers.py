@@ -932,3 +932,11 @@ def test_a_coming_holidays_stated_share_is_the_one_in_its_forecast():
     share = result.tables["effects"].set_index("input").loc["Christmas Day", "share"]
     amount = result.tables["effects"].set_index("input").loc["Christmas Day", "effect"]
     assert [100 * (1 + share), 100 + amount] == pytest.approx([ahead["2026-12-25"]] * 2, abs=3)
+
+
+def test_one_odd_last_week_does_not_set_a_far_holidays_size():
+    days = DAYS[DAYS <= "2026-11-29"]
+    easters = days.isin(pd.to_datetime([easter(year) for year in range(2023, 2027)]))
+    values = 100 * np.where(easters, 1.5, 1) * np.where(days == "2026-11-29", 0.3, 1) + noise(len(days), 3)
+    _, ahead = run(days, values, holidays="AU-NSW", horizon=130)
+    assert ahead["2027-03-28"] / ahead["2027-03-14"] == pytest.approx(1.5, abs=0.2)

@@ -844,17 +844,52 @@ def test_a_last_person_called_max_is_data(open_excel):
 
 
 def test_blanks_at_the_foot_of_a_tables_column_are_counted(open_excel):
-    rows = [["Name", "Pay"], *([f"P{at}", float(at * 7 % 23) if at < 37 else None] for at in range(40))]
+    pay = [float(at * 7 % 23) if at < 37 and at % 4 else None for at in range(40)]
+    rows = [
+        ["Name", "Bonus", "Pay", "Left"],
+        *([f"P{at}", one, one, at % 3 == 0] for at, one in enumerate(pay)),
+    ]
     excel = open_excel({"Data": rows})
-    for cells, blanks in (("B:B", 3), ("B1:B41", 3), ("B1:B38", 0)):
-        found = dict(zip(*excel.formula("SM_DESCRIBE", excel.range("Data", cells)), strict=True))
-        assert (found["count"], found["missing"]) == (37, blanks)
+
+    def on(cells):
+        return excel.range("Data", cells)
+
+    for cells, blanks in (("C:C", 13), ("C1:C41", 13), ("C1:C37", 9)):
+        found = dict(zip(*excel.formula("SM_DESCRIBE", on(cells)), strict=True))
+        assert (found["count"], found["missing"]) == (27, blanks)
+    assert len(excel.formula("SM_PARTITION", on("C2:C41"))) == 40
+    spill = excel.formula("SM_WOE_VALUE", on("C2:C41"), on("C:C"), on("D:D"))
+    assert spill[-1] == spill[0] == [excel.formula("SM_WOE_VALUE", on("C41"), on("C:C"), on("D:D"))]
+    assert excel.formula("SM_WOE_VALUE", on("C45"), on("C:C"), on("D:D")) == ""
+
+
+def test_the_describe_button_counts_those_blanks_too(open_excel):
+    excel = open_excel(
+        {"Data": [["Name", "Pay"], *([f"P{at}", at * 1.5 if at < 30 else None] for at in range(40))]}
+    )
+    excel.select("Data", "B1:B41")
+    excel.click("explore_describe", {})
+    assert "40 rows" in str(excel.app.sheet("Describe Summary").rows())
+
+
+def test_one_value_cannot_be_judged_an_outlier():
+    assert call("SM_OUTLIER", [[29_760.0]]) == [[VALUE]]
+
+
+def test_a_code_for_a_missing_value_is_no_score_and_no_evidence():
+    scores, events = [1 + at / 10 for at in range(20)], [at % 2 if at < 10 else 1 for at in range(20)]
+    actual, coded = [*events, 1, 1, 1], [*scores, -999, -999, -999]
+    # Of the 15 × 5 pairs, the ten late events win 50, and the five early ones 1 + 2 + 3 + 4 + 5.
+    assert call("SM_AUC", down(*actual), down(*coded)) == [[approx(65 / 75)]]
+    table = pd.DataFrame({"Died": actual, "Level": coded})
+    assert sm.lift(table, actual="Died", score="Level").tables["metrics"]["auc"][0] == approx(65 / 75)
+    assert call("SM_NB_POSTERIOR", [[-999.0]], down(*scores), down(*events)) == [[NA]]
 
 
 def test_a_moving_average_is_data():
     moving = down(*(f"=AVERAGE(A{at}:A{at + 2})" for at in range(2, 32)))
-    assert summary_at_the_end([0, 0, 1, moving]) is None
-    assert summary_at_the_end([0, 0, 1, [*moving[:1], *down(*"12345")][::-1]]) == "=AVERAGE(A2:A4)"
+    assert summary_at_the_end([(1, moving)]) is None
+    assert summary_at_the_end([(1, [*moving[:1], *down(*"12345")][::-1])]) == "=AVERAGE(A2:A4)"
 
 
 def test_subtotals_among_labels_are_refused_though_their_sums_are_not_in_the_range():

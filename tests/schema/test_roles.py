@@ -352,9 +352,13 @@ def test_periods_that_are_text_are_summarised_in_order_of_time(labels):
         (False, "Sales Growth, Share of Revenue, Review Score, Tasa de ventas, Precio venta, Consumo medio"),
         (
             False,
-            "Stock Value, Cumulative Sales, Sales YTD, Staff Turnover, Max Temp, Price (in lakhs), 平均売上",
+            "Stock Value, New Balance, Cumulative Sales, Sales YTD, Staff Turnover, Max Temp",
         ),
-        (None, "Growth Capex, Price Adjustment, Quality Issues, Ventas por tienda, Call Duration, Weight"),
+        (False, "Price (in lakhs), 平均売上"),
+        (
+            None,
+            "Growth Capex, Price Adjustment, Quality Issues, Ventas por tienda, Call Duration",
+        ),
     ],
 )
 def test_the_head_of_a_name_says_whether_it_adds_up(adds_up, names):

@@ -149,7 +149,7 @@ class Predictor(Stored):
         found = np.zeros(blank.shape, bool)
         for at, one in enumerate(x.inputs):
             if isinstance(one, NumberInput):
-                found[:, at] = blank[:, at] & (not one.had_blanks)
+                found[:, at] = (blank[:, at] & (not one.had_blanks)) | one.are_codes(x.values[:, at])
             elif (
                 isinstance(one, CategoryInput) and not one.part
             ):  # A date in a new month still has its trend.

@@ -18,6 +18,7 @@ from sheetminer.stats.scores.drift import Distribution
 
 HAIR = 1e-8
 """A share of an SD that no real values differ by."""
+_USUAL_CODES, _FAR = (-99, -999, -9_999, -99_999), 6
 MAX_DESIGN_COLUMNS = 2_000
 MAX_DESIGN_CELLS = 150_000_000
 # In English whatever the locale, since they are stored.
@@ -51,6 +52,10 @@ class NumberInput(Input):
     sd: float
     """The sample SD, or 1 where there is no spread."""
     distribution: Distribution
+
+    def are_codes(self, values: Floats) -> Mask:
+        """Whether each is like −999, and far below any that training met."""
+        return np.isin(values, _USUAL_CODES) & (values < self.mean - _FAR * self.sd)
 
     @classmethod
     def fit(cls, column: pd.Series) -> "NumberInput":

@@ -31,7 +31,7 @@ def named_as(name: Name) -> Named | None:
         return Named.EITHER if is_amount and not is_plain else Named.LEVEL
     if name.has("running") and not name.has(*_LEVELS):
         return Named.STOCK
-    if name.has("stock") and name.has("flow"):
+    if name.has("stock") and name.has("flow") and not name.has(*_LEVELS, "reading"):
         return Named.AMOUNT
     if name.has("price") and name.has("total") and not name.has("level"):
         return Named.AMOUNT

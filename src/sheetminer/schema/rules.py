@@ -178,7 +178,7 @@ def _numbered_kinds(one: Profile) -> Meaning | None:
     if not (named and one.is_whole and one.distinct > 2) or one.name.has("count", "year", "years", "days"):
         return None
     # A Payment type has a few values. Visits by channel has more, as has a daily count of a street.
-    if one.distinct > _FEW_LEVELS and (one.named is not None or one.steps is not None):
+    if one.distinct > _FEW_LEVELS and (one.named or (one.steps is not None and one.steps[1].any())):
         return None
     if one.values.min() in (0, 1) and one.values.max() < 2 * one.distinct:
         return Meaning(

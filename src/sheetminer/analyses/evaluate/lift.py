@@ -30,6 +30,7 @@ from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.models.fitting.holdout import real_weights
 from sheetminer.models.options import Costs, PartitionColumn, Weights
+from sheetminer.preprocessing.missing_codes import without_codes_in_outcome
 from sheetminer.schema.labels import event_flags
 from sheetminer.stats.scores.metrics import auc, mean
 from sheetminer.stats.scores.ranks import rank_columns_within
@@ -93,6 +94,7 @@ def lift(
             option="score",
             column=score,
         )
+    data = without_codes_in_outcome(without_codes_in_outcome(data, actual), score)
     data = complete_rows(data, {"actual": actual, "score": score})
     scores, parts = numbers(data[score]), data.partition(partition, letters)
     columns: dict[str, Any] = {"actual": data[actual], "score": scores}

@@ -152,7 +152,8 @@ def cause_of(terms: Terms, at: int, training: Training) -> str:
     if any(isinstance(one, TrendInput) and one.name == name for one in training.x.inputs):
         return "each day that passes"
     if name != terms.groups[at]:
-        return name
+        base = [level for level, places in terms.dummies(training.x).items() if at in places]
+        return f"{name} in place of {base[0]}" if base else name
     return f"{name} = 1" if np.isin(terms.columns[:, at], (0, 1)).all() else f"one more unit of {name}"
 
 

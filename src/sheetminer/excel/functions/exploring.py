@@ -27,6 +27,7 @@ from sheetminer.stats.summaries import outlier_limits
 Numbers = Annotated[pd.DataFrame, Cells("Numbers", "Columns of numbers, with or without their header row.")]
 _LISTS = Cells("Columns", "One or more columns, with or without their header row.", may_run_across=True)
 Lists = Annotated[pd.DataFrame, _LISTS]
+_FEWEST_TO_JUDGE = 3
 _X = cells("Age", "Experience", "Income")
 
 
@@ -68,6 +69,11 @@ def sm_correl(
 @worksheet_function(Example("bank", x=cells("Mortgage")))
 def sm_outlier(x: Lists, rule: Rule = "sigma", reach: Reach = None, repeat: Repeat = False) -> PerRow:
     """TRUE for each value that is an outlier in its column, and FALSE for the others and for blanks."""
+    if len(x) < _FEWEST_TO_JUDGE:
+        raise SheetminerError(
+            "A value is an outlier only among others. Give `x` all the rows, and the answer spills.",
+            option="x",
+        )
     flags = []
     for name, column in _floats(x).items():
         limits = outlier_limits(column.to_numpy(), rule, reach, repeat)
@@ -77,7 +83,8 @@ def sm_outlier(x: Lists, rule: Rule = "sigma", reach: Reach = None, repeat: Repe
             continue
         low, high = limits or (-np.inf, np.inf)
         flags.append((column < low) | (column > high))
-        tell(f'In "{name}", an outlier is below {number(low)} or above {number(high)}.')
+        if limits:
+            tell(f'In "{name}", an outlier is below {number(low)} or above {number(high)}.')
     return PerRow(np.column_stack(flags), [f"{name} outlier" for name in x])
 
 

@@ -92,8 +92,8 @@ def encoded(model: Model, new: pd.DataFrame) -> tuple[Encoded, list[ErrorValue |
     failures: list[ErrorValue | None] = [None] * len(new)
     blank = pd.isna(frame.to_numpy())[:, [frame.columns.get_loc(one.column) for one in model.inputs]]
     for row, at in np.argwhere(model.predictor.unusable(x, blank))[::-1].tolist():
-        name = model.inputs[at].column
-        is_counted = isinstance(model.inputs[at], NumberInput) and not blank[row, at]
+        one, name = model.inputs[at], model.inputs[at].column
+        is_counted = isinstance(one, NumberInput) and not (blank[row, at] or one.are_codes(x.values[row, at]))
         advice = f" Its few values were counted, as categories are.{_MEASURE}" * is_counted
         failures[row] = never_met(name, frame[name].iloc[row], advice)
     return x, failures

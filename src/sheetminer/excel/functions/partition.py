@@ -24,7 +24,13 @@ from sheetminer.stats.splitting import holdout_shares, random_split, split_by_id
 @worksheet_function(Example("bank", rows=10, validation=0.3))
 def sm_partition(
     rows: Annotated[
-        pd.DataFrame, Cells("Rows", "The number of rows, or the range that holds them.", may_run_across=True)
+        pd.DataFrame,
+        Cells(
+            "Rows",
+            "The number of rows, or the range that holds them.",
+            may_run_across=True,
+            counts_blanks=True,
+        ),
     ],
     validation: ValidationShare = None,
     test: TestShare = None,

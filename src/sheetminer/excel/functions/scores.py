@@ -11,11 +11,12 @@ from sheetminer.core.kinds import ColumnKind, are_probabilities, kind_of, label,
 from sheetminer.core.options import Event, Number
 from sheetminer.core.words import number, quoted
 from sheetminer.engine.declaration import Example
-from sheetminer.excel.functions.data import events, rows_in_use
+from sheetminer.excel.functions.data import as_dataset, events, rows_in_use
 from sheetminer.excel.worksheet.account import tell
 from sheetminer.excel.worksheet.declare import OneColumn, cells, worksheet_function
 from sheetminer.models.target import MAX_CLASSES
 from sheetminer.preprocessing.levels import level_codes
+from sheetminer.preprocessing.missing_codes import without_codes
 from sheetminer.schema.labels import means_no, plain_event, which_label
 from sheetminer.stats.scores.metrics import Ranking, auc
 
@@ -125,5 +126,7 @@ def _with_both(actual: pd.Series, score: pd.Series) -> Mask:
 
 
 def _complete(actual: pd.Series, score: pd.Series) -> tuple[pd.Series, Floats]:
+    data = without_codes(as_dataset(actual, score), [str(actual.name), str(score.name)])
+    actual, score = (column for _, column in data.frame.items())
     both = _with_both(actual, score)
     return actual[both], numbers(score)[both]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
@@ -16,9 +17,9 @@ from sheetminer.core.readings import NO_READINGS, Readings
 from sheetminer.data.dataset import PARTITION
 from sheetminer.excel.ribbon.book import Book, LiveRange
 from sheetminer.excel.ribbon.source import Source
-from sheetminer.excel.values import grid
+from sheetminer.excel.values import grid, is_blank
 from sheetminer.excel.worksheet.cache import digest
-from sheetminer.excel.worksheet.surroundings import starts_on_a_header
+from sheetminer.excel.worksheet.surroundings import is_within_its_table, starts_on_a_header
 from sheetminer.io.grid import Grid
 from sheetminer.io.options import READ_OPTIONS, ReadOptions
 from sheetminer.io.read import from_grid, with_roles
@@ -106,7 +107,11 @@ def _parsed(
     if report is None or top is None:
         if options.header is None and table.address != table.around:
             options = replace(options, header=starts_on_a_header(table.surroundings))
-        return from_grid(placed(table), options, origin)
+        frame = from_grid(placed(table), options, origin)
+        if frame.shape[1] == 1 and is_within_its_table(table.surroundings):
+            blanks = takewhile(lambda row: all(map(is_blank, row)), reversed(table.values))
+            return frame.reindex(range(len(frame) + len(list(blanks))))
+        return frame
     if len(report.data_sheets) > 1:
         raise SheetminerError(
             "This table continues over several sheets, and the add-in reads one. Use the command line on "

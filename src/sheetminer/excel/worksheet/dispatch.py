@@ -89,8 +89,8 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Seq
             if any(isinstance(one.kind, NewRows | CellItself) for one in function.arguments):
                 # Its fit is cached, and the rest is quick.
                 pairs = zip(function.arguments, around, strict=False)
-                above = next((cells for one, cells in pairs if isinstance(one.kind, NewRows)), None)
-                found = _evaluate(function, sent, keys, dates_1904, shown, above)
+                around_new = next((cells for one, cells in pairs if isinstance(one.kind, NewRows)), None)
+                found = _evaluate(function, sent, keys, dates_1904, shown, around_new)
             else:
                 key = (function.name, dates_1904, shown, *keys.values())
                 found = _answers.get(key, lambda: _evaluate(function, sent, keys, dates_1904, shown))
@@ -113,7 +113,7 @@ def _shown(function: WorksheetFunction, around: Sequence[Any]) -> Shown:
                 option=one.name,
             )
         headers.add(starts_on_a_header(cells))
-        goes_on |= one.kind.counts_blanks and is_within_its_table(cells)
+        goes_on |= bool(one.kind.counts_blanks and is_within_its_table(cells))
     headers.discard(None)
     return Shown(headers.pop() if len(headers) == 1 else None, goes_on)
 
@@ -133,7 +133,7 @@ def _evaluate(
     keys: Mapping[str, bytes],
     dates_1904: bool,
     shown: Shown,
-    above: Any = None,
+    around_new: Any = None,
 ) -> Answer:
     if broken := _error_argument(function, sent):
         return Answer(only(broken))
@@ -154,10 +154,14 @@ def _evaluate(
     if new:
         kinds = _kinds(values[given[0].name]) if given else {}
         cells = by_headings_above(
-            new.name, grid(sent[new.name]), above, list(kinds) or values["model"].raw_columns
+            new.name,
+            grid(sent[new.name]),
+            around_new and around_new[0],
+            list(kinds) or values["model"].raw_columns,
         )
         kinds = kinds or trained_kinds(values["model"], new.name, cells)
-        checked = check_rows(new.name, cells, kinds, {} if given else values["model"].readings)
+        readings = {} if given else values["model"].readings
+        checked = check_rows(new.name, cells, kinds, readings, is_within_its_table(around_new))
         values[new.name], is_point = checked.valid, getattr(new.kind, "single", False)
         if given:
             values[new.name] = without_missing_marks(checked.valid, _labels(values[given[0].name]))

@@ -39,8 +39,13 @@ class CheckedRows:
 
 
 def check_rows(
-    name: str, cells: Array, kinds: Mapping[str, ColumnKind], trained: Readings = NO_READINGS
+    name: str,
+    cells: Array,
+    kinds: Mapping[str, ColumnKind],
+    trained: Readings = NO_READINGS,
+    goes_on: bool | None = None,
 ) -> CheckedRows:
+    """`goes_on` is whether the sheet shows a table beside the last row."""
     given, cells = cells, _aligned(name, cells, list(kinds))
     skipped = max(0, len(given) - len(cells)) if given.shape[1] >= len(kinds) else 0
     failures: list[ErrorValue | str | None] = [None] * len(cells)
@@ -63,7 +68,8 @@ def check_rows(
         typed = pd.array(sound, _DTYPES.get(kind, "datetime64[us]"))
         columns[heading] = typed if len(typed) == len(codes) else typed.take(codes)
     # In a single column a blank may be a value, as it is to a WoE bin for blanks.
-    end = np.flatnonzero(~empty).max(initial=-1 if len(kinds) > 1 or len(cells) > 1 else 0) + 1
+    is_a_row = len(cells) == 1 if goes_on is None else goes_on
+    end = len(cells) if is_a_row else np.flatnonzero(~empty).max(initial=-1) + 1
     failures[end:] = [""] * (len(cells) - end)
     for row in np.flatnonzero(empty[:end]) if len(kinds) > 1 else ():
         failures[row] = ""
@@ -117,7 +123,7 @@ def trained_kinds(model: "Model", name: str, cells: Array) -> dict[str, ColumnKi
 def by_headings_above(name: str, cells: Array, above: Any, wanted: list[str]) -> Array:
     """Rows that leave out their header, in the order of `wanted` if the sheet's headings have another.
 
-    `above` is what HeadingsAbove in BookReader.cls gives.
+    `above` is the first of what HeadingsAbove in BookReader.cls gives.
     """
     keys = [names.folded(heading) for heading in wanted]
     if not above or {names.folded(label(cell)) for cell in cells[:MOST_ROWS].flat} >= set(keys):

@@ -69,16 +69,23 @@ def summary_at_the_end(sent: Any) -> str | None:
     return text and f'a row that is labelled "{text}"'
 
 
-def is_within_its_table(sent: Any) -> bool:
-    """Whether the table goes on to the range's last row, so that blanks there are missing values."""
+def is_within_its_table(sent: Any) -> bool | None:
+    """Whether a table goes on to the range's last row, so that blanks there are missing values.
+
+    None if there are no columns to its left to show that.
+    """
     left, _ = _foot(sent)
-    is_filled = left.size and (left[:, -1] != "").all()
-    return bool(is_filled and not _last_label(left) and not is_note(left[-1, -1]))
+    if not left.size:
+        return None
+    last = list(filter(None, left[-1]))
+    is_a_note = len(last) == 1 and is_note(last[0])
+    return bool((left != "").all(axis=0).any() and not is_a_note and not _last_label(left))
 
 
 def _foot(sent: Any) -> list[Array]:
     """The last rows: the cells to the left of the range, and its own."""
-    return np.hsplit(grid(sent[-1]).astype(str), [-int(sent[2])]) if sent else [np.empty((0, 0))] * 2
+    width, rows = sent[-1] if sent else (0, [[""]])
+    return np.hsplit(grid(rows).astype(str), [-int(width)])
 
 
 def _last_label(rows: Array) -> str | None:

@@ -73,7 +73,7 @@ def auto(data: Dataset, options: ModelOptions, contest: AutoModelOptions) -> Res
         usual = ["logistic" if prepared.funnel.target.classes else "linear", "tree", "forest", "boost"]
         usual += [name for name, most in _MOST_ROWS.items() if len(prepared.problem.training.y) <= most]
         contest = replace(contest, models=usual)
-        data.note(f"The models tried were {listing(usual)}. Name others in `models`.")
+        data.note(f"The models tried were {listing(usual)}, and any blend of them. Name others in `models`.")
     comparison = compare_models(prepared.problem, contest)
     report, winner, judgement = comparison.result, comparison.winner, comparison.judgement
     checks, leaks = quality_table(data, data.columns), page.leak_finding(prepared)

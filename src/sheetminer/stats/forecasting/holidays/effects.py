@@ -53,7 +53,8 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
     far = y + effects if np.isfinite(y + effects).sum() >= 2 * WEEK else y
     # A little is added, so that a day of nothing has a log.
     busy = pd.Series(far).rolling(_FLOOR_DAYS, 1, center=True).quantile(_BUSY)
-    floor = _FLOOR * filled(busy.where(busy > 0))
+    last = np.flatnonzero(np.isfinite(y))[-1]
+    floor = _FLOOR * filled(busy.where(busy > 0))[np.arange(len(y)).clip(max=last)]
     logs = np.log(y + floor)
     for _ in range(_ROUNDS):
         plain = np.where(is_odd, np.nan, logs - effects)
@@ -61,8 +62,6 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         layers = Layers(logs, ordinary, calendar)
         effects = layers.effects
     usual = np.maximum(np.exp(ordinary.usual) - floor, floor / 2)
-
-    last = np.flatnonzero(np.isfinite(y))[-1]
 
     def factors(logged: Floats) -> Floats:
         return np.maximum(1 + np.expm1(logged) * (1 + floor / usual), 0)

@@ -79,7 +79,8 @@ class Layers:
         self._working = _Sum(self._room.on_a_working_day(seen), self._room.doubt, ages)
         sd = np.where(self._room.is_plain(seen), ordinary.noise, self._working.sd)
         shared, self.counted, names = self._holidays(sd)
-        self.is_named, self.is_working = names >= 0, self._room.left > 0.5
+        is_weekend = (calendar.weekdays >= _SATURDAY) & (self._room.gone > _UNLIKE)
+        self.is_named, self.is_working = names >= 0, (self._room.left > 0.5) & ~is_weekend
         # From here on, every day goes with its nearest holiday. A new one yields to one that has a past.
         is_known = self.is_named & np.isin(names, names[np.isfinite(seen)])
         is_far = ~is_known.any() | (np.abs(days - _nearest(is_known)) > REACH)

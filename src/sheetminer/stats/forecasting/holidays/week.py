@@ -29,20 +29,22 @@ class UsualDays:
         """From the medians of the days around that are not NaN."""
         start, size = weekdays[0], len(logs)
         weeks, pattern = (start + np.arange(size)) // WEEK, np.zeros(size)
+        # A window that has slid past the end holds ever fewer days, so coming days take the last whole one.
+        at = np.arange(size).clip(max=np.flatnonzero(np.isfinite(logs)).max(initial=0))
         for window in (WEEK, _LEVEL_DAYS):
-            level = filled(pd.Series(logs - pattern).rolling(window, 1, center=True).median())
+            level = filled(pd.Series(logs - pattern).rolling(window, 1, center=True).median())[at]
             cells = np.pad(logs - level, (start, -(start + size) % WEEK), constant_values=np.nan)
             table = pd.DataFrame(cells.reshape(-1, WEEK)).rolling(_PATTERN_WEEKS, 1, center=True).median()
             table = table.ffill().bfill()
-            pattern = table.fillna(0).to_numpy()[weeks, weekdays]
+            pattern = table.fillna(0).to_numpy()[weeks[at], weekdays]
         misses = pd.Series(np.abs(logs - level - pattern)).clip(lower=_LEAST_NOISE)
         overall = np.nan_to_num(misses.quantile(_ONE_SD), nan=1)
-        lately = filled(misses.rolling(_NOISE_DAYS, 1, center=True).quantile(_ONE_SD))
+        lately = filled(misses.rolling(_NOISE_DAYS, 1, center=True).quantile(_ONE_SD))[at]
         by_weekday = (misses.groupby(weekdays).transform("quantile", _ONE_SD) / overall).fillna(1)
         # A median has seen the day itself, so its misses are a little too small.
         noise = 1.1 * (lately + overall) / 2 * by_weekday.clip(0.7, 3).to_numpy()
         return cls(
-            level + pattern, table.sub(table.median(axis=1), axis=0).fillna(0).to_numpy()[weeks], noise
+            level + pattern, table.sub(table.median(axis=1), axis=0).fillna(0).to_numpy()[weeks[at]], noise
         )
 
 
