@@ -167,7 +167,7 @@ def date_positions(column: pd.Series, part: str) -> pd.Series:
 def fit_inputs(
     training: pd.DataFrame, categorical: Collection[str] = (), measure: bool = True
 ) -> list[Input]:
-    """Without `measure` a number has no median, scale or distribution, so it can only be encoded."""
+    """Without `measure` a number has no median or distribution, which take a sort."""
     inputs: list[Input] = []
     for name, column in training.items():
         if name in categorical or kind_of(column) in (ColumnKind.TEXT, ColumnKind.FLAG):
@@ -179,9 +179,8 @@ def fit_inputs(
         elif measure or pd.isna(column.to_numpy()).all():
             inputs.append(NumberInput.fit(column))
         else:
-            inputs.append(
-                NumberInput(name, np.nan, np.nan, np.nan, Distribution(np.empty(0), np.zeros(2, int)))
-            )
+            unknown = Distribution(np.empty(0), np.zeros(2, int))
+            inputs.append(NumberInput(name, np.nan, column.mean(), column.std(), unknown))
     return inputs
 
 

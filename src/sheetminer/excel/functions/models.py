@@ -141,7 +141,7 @@ def sm_nb_posterior(
 def _fit_naive_bayes(
     x: pd.DataFrame, y: pd.Series, event: str | None, alpha: float, all_classes: bool, measured: bool
 ) -> Model:
-    """By the steps of `fit_all_rows` that it needs. It has no use for a partition, a median or a scale."""
+    """By the steps of `fit_all_rows` that it needs. It has no use for a partition or a median."""
     learner, name = NaiveBayes(alpha=alpha, measured=measured), str(y.name)
     data = without_codes(with_target(as_inputs(x, y), name), list(x))
     known, outcome = data.frame[list(x)], data[name]
