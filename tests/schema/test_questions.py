@@ -569,3 +569,35 @@ def test_uplift_claims_no_difference_between_rows_that_it_cannot_measure():
     table = pd.DataFrame({"Card": card, "Joke": card == "Joke", "Ad": card == "Ad"})
     table["Tip"] = random.random(600) < np.where(card == "Joke", 0.6, 0.2)
     assert "undefined" not in " ".join(sm.uplift(table, target="Tip", treatment="Card").findings)
+
+
+@pytest.mark.parametrize("name", ["Total Sales", "Zq"])
+@pytest.mark.parametrize("times", ["2026-03", "2026-W05", "20260331", "a year and a month"])
+def test_a_running_total_is_known_however_its_times_are_written(name, times):
+    months = pd.date_range("2022-01-01", periods=48, freq="MS")
+    written = {
+        "2026-03": {"When": months.strftime("%Y-%m")},
+        "2026-W05": {"When": months.strftime("%G-W%V")},
+        "20260331": {"When": months.strftime("%Y%m%d").astype(int)},
+        "a year and a month": {"Year": months.year, "Month": months.month},
+    }
+    totals = np.random.default_rng(0).gamma(3, 40, 48).cumsum().round(2)
+    with pytest.raises(sm.SheetminerError, match="running total"):
+        sm.summarise(
+            pd.DataFrame({**written[times], name: totals}).sample(frac=1, random_state=0), values=name
+        )
+
+
+def test_months_that_are_written_as_text_are_grouped_by_year():
+    table = pd.DataFrame(
+        {"Month": pd.date_range("2024", periods=24, freq="MS").strftime("%Y-%m"), "Sales": [5, 3] * 12}
+    )
+    assert sm.summarise(table, by="Month", values="Sales", period="year").tables["rows"][
+        "Sales sum"
+    ].tolist() == [48, 48]
+
+
+def test_counts_under_n_are_added_up_though_no_two_are_alike():
+    counts = np.random.default_rng(0).choice(500_000, 400, replace=False)
+    table = pd.DataFrame({"Line": "A", "Zone": "B", "n": counts})
+    assert sm.summarise(table, by="Line", values="n").tables["rows"]["n sum"][0] == counts.sum()

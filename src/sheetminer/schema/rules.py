@@ -160,7 +160,9 @@ def _named_ids(one: Profile) -> Meaning | None:
         one.is_whole and (name.ends_with("number", "row") or name.fits("|".join(_WHO)) or _is_labelled(one))
     ):
         return None
-    if one.is_near_unique and (_is_labelled(one) or not _counts_by_period(one)):
+    # N is how many, and only in French a row's number.
+    may_count = _counts_by_period(one) or (name.fits("size") and not one.counts_up)
+    if one.is_near_unique and (_is_labelled(one) or not may_count):
         why = "Its name says so, and each row has its own number."
         return Meaning(one.kind, Role.ID, why, identifies=True, in_doubt=not _is_labelled(one))
     return None
@@ -188,7 +190,7 @@ def _numbered_kinds(one: Profile) -> Meaning | None:
 
 
 def _running_totals(one: Profile) -> Meaning | None:
-    if one.named is Named.AMOUNT and one.keeps_rising:
+    if one.named in (Named.AMOUNT, None) and one.keeps_rising and (one.named or not _unnamed_ids(one)):
         why = "It keeps rising from one date to the next, as a running total does."
         return Meaning(one.kind, Role.LEVEL, why, in_doubt=True)
     return None
@@ -297,6 +299,15 @@ RULES: tuple[Callable[[Profile], Meaning | None], ...] = (
     _hovering_numbers,
     _measurements,
 )
+
+
+def as_a_time(one: Profile) -> Meaning | None:
+    """Its meaning if it holds dates, periods or parts of a date."""
+    return (
+        _dates(one)
+        or _periods_as_text(one)
+        or (_parts_of_a_date(one) if one.kind is ColumnKind.NUMBER else None)
+    )
 
 
 def judged(one: Profile) -> Meaning:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from sheetminer.core import names
@@ -16,10 +15,10 @@ from sheetminer.schema import rules
 from sheetminer.schema.meaning import MEASURES, Meaning, Role
 from sheetminer.schema.parts import CALENDAR, PARTS
 from sheetminer.schema.profile import Profile, Steps
+from sheetminer.schema.steps import steps_of
 from sheetminer.schema.words import name_of
 
 _FEW_ROWS, _EVEN = 4, 1.15  # Months differ in length by a tenth.
-_ROWS_TO_FOLLOW, _NEARLY_ALL = 20_000, 0.98
 _PLAYED_BY = {
     "date": Role.TIME,
     "time": Role.TIME,
@@ -60,29 +59,7 @@ class Schema:
 
     @cached_property
     def _in_time(self) -> Steps | None:
-        """Where there is a row for each date, or for each date of each region, store and so on."""
-        dates = [name for name, dtype in self._frame.dtypes.items() if dtype.kind == "M"]
-        head = self._frame.head(_ROWS_TO_FOLLOW)
-        for name in dates:
-            if self._frame[name].is_unique:
-                rows = np.argsort(self._frame[name].to_numpy())
-                return Steps(rows[:-1], rows[1:])
-        labels = [name for name in head if dates and kind_of(head[name]) is ColumnKind.TEXT]
-        if (
-            not labels
-            or (series := head.groupby(labels, dropna=False).ngroup().to_numpy()).max()
-            > len(head) / _FEW_ROWS
-        ):
-            return None
-        times = head[dates[0]].to_numpy()
-        rows = np.lexsort((times, series))
-        follows = np.diff(series[rows]) == 0
-        is_later = follows & (times[rows[1:]] > times[rows[:-1]])
-        return (
-            Steps(rows[:-1][is_later], rows[1:][is_later])
-            if is_later.sum() > _NEARLY_ALL * follows.sum()
-            else None
-        )
+        return steps_of(self._frame)
 
     @cached_property
     def _is_of_periods(self) -> bool:

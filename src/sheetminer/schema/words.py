@@ -13,6 +13,7 @@ from typing import Any
 Senses = frozenset[str]
 """All that one word can stand for. Empty for a word that is not known."""
 _COMPOUNDING = ("de", "nl", "ja", "zh")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _ROMANCE = frozenset(("fr", "es", "pt", "it"))
 _ASIDES = ("aside", "digits", "total", "gross", "unit", "currency", "sold", "year", "month", "week", "day")
 _WITH_PLURALS = (
@@ -86,6 +87,7 @@ def _lexicon() -> _Lexicon:
     for sense, languages in _file()["names"].items():
         shortest = _SHORTEST_CODE if sense == "id" else _SHORTEST_HEAD
         for language, text in languages.items():
+            text = f"{text}, {text.translate(_UMLAUTS)}" if language == "de" else text
             for word in (" ".join(_TOKEN.findall(entry)) for entry in _entries(text)):
                 for form in (word, f"{word}s") if language == "en" and sense in _WITH_PLURALS else (word,):
                     senses[form].add(sense)

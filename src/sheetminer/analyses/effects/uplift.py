@@ -263,7 +263,7 @@ def _not_at_random(problem: Problem, treated: Mask, learning: Mask, held: Mask) 
     if area < 0.55 or area - 0.5 < _PLAIN_Z * np.sqrt((sizes.sum() + 1) / (12 * sizes.prod())):
         return []
     return [
-        f"The groups were not drawn at random: the inputs tell who was treated (AUC {number(area)}). So "
-        "these figures include how the groups already differed. If an input was measured afterwards, name "
-        "it in `exclude`."
+        f"The inputs tell who was treated (AUC {number(area)}). Either the groups were not drawn at random, "
+        "and these figures include how they already differed, or an input was measured afterwards. Name any "
+        "such input in `exclude`."
     ]

@@ -19,6 +19,7 @@ from sheetminer.engine.analysis import analysis
 from sheetminer.engine.declaration import Example, Group
 from sheetminer.io.cells.dates import as_dates
 from sheetminer.report.formats import fitting_format
+from sheetminer.schema.meaning import Role
 from sheetminer.schema.naming import names_a_measure
 from sheetminer.stats.series.calendar import CALENDAR, PERIOD_CODES
 from sheetminer.stats.series.coverage import incomplete_ends
@@ -71,7 +72,8 @@ def summarise(
         str,
         Choice(
             "Group dates by",
-            "A date stands for the first day of its period. Weeks start on Monday.",
+            "A date stands for the first day of its period. Weeks start on Monday. Periods that are written "
+            "as text, such as 2026-W05, are regrouped only by quarter or year.",
             tuple(PERIOD_CODES),
         ),
     ] = "month",
@@ -116,7 +118,7 @@ def summarise(
         one for one, how in wanted.values() if one and how == "sum" and data.meaning(one).may_not_add_up
     ]
     shown = made.frame.iloc[:, : len(by) + _MOST_SERIES]
-    if summed and keys and not functions and len(long) < len(data):
+    if summed and not functions and len(long) < len(data):
         means = pd.DataFrame({f"{one} mean": _figures(data, grouped, one, "mean") for one in summed})
         mean = _highest(means.iloc[:, 0], summed[0], "mean", list(keys), period)
         if not across:  # Only on the first sheet, as a later step would take it for one more input.
@@ -143,7 +145,12 @@ def summarise(
 
 
 def _periods(data: Dataset, name: str, period: str) -> pd.Series:
-    if kind_of(data[name]) is not ColumnKind.DATE and not data.meaning(name).is_coded_day:
+    meaning = data.meaning(name)
+    # Weeks and months that are written as text are periods already, so only a longer one regroups them.
+    is_text = meaning.role is Role.TIME and bool(meaning.order)
+    if not (
+        meaning.kind is ColumnKind.DATE or meaning.is_coded_day or (is_text and period in ("quarter", "year"))
+    ):
         return data[name]
     data.note(
         f'"{name}" was grouped by {period}, each under its first day. The `period` option changes that.'

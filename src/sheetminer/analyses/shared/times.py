@@ -159,7 +159,7 @@ def _reads_as_time(column: pd.Series) -> bool:
         days = (
             parse_day(text.partition(" ")[0], True) or parse_day(text, True) for text in column.dropna()[:5]
         )
-        return any(days) or _fiscal_years(column) is not None
+        return sum(map(bool, days)) > min(column.count(), 5) / 2 or _fiscal_years(column) is not None
     return kind_of(column) is ColumnKind.DATE
 
 

@@ -25,7 +25,7 @@ from sheetminer.stats.regression.collinearity import Collinearity
 from sheetminer.stats.regression.logit import Logit
 
 LEAST_IV = 0.02
-NO_INFORMATION, WRONG_SIGN = "no information beyond chance", "the wrong sign beside the others"
+NO_INFORMATION, WRONG_SIGN = "too little information to tell from chance", "the wrong sign beside the others"
 NOTHING_MORE = "nothing that the others do not say"
 
 
