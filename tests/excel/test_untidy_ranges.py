@@ -895,3 +895,27 @@ def test_a_moving_average_is_data():
 def test_subtotals_among_labels_are_refused_though_their_sums_are_not_in_the_range():
     labels = down("Model", *["Accord"] * 6, "Accord Total", *["Maxima"] * 6, "Maxima Total")
     assert 'labelled "Accord Total"' in explained("SM_GINI", labels)
+
+
+def test_a_header_that_comes_again_between_pasted_blocks_is_no_row(open_excel):
+    block = [["Sex", "Age"], *(["FM"[at % 4 == 0], float(at)] for at in range(40))]
+    excel = open_excel({"Data": block * 2})
+    assert excel.formula("SM_GINI", excel.range("Data", "A:A")) == approx(2 * 0.25 * 0.75)
+
+
+def test_a_heading_above_the_range_still_says_that_its_numbers_are_codes(open_excel):
+    rows = [[float(at % 4 + 1), float([5, 1, 9, 2][at % 4] + at % 3)] for at in range(60)]
+    excel = open_excel({"Data": [["Region", "Spend"], *rows]})
+    with_it, without = (
+        excel.formula("SM_REGRESS", excel.range("Data", f"A{top}:A61"), excel.range("Data", f"B{top}:B61"))
+        for top in (1, 2)
+    )
+    assert [row[1] for row in without[1:]] == [row[1] for row in with_it[1:]] == approx([6, -4, 4, -3])
+
+
+def test_in_a_column_of_ticks_a_blank_is_a_no_to_naive_bayes():
+    x = [["Kids", "Head"], *[["x", "x"]] * 6, *[[None, None]] * 4, *[["x", "x"]] * 2]
+    y = down("Claimed", *[1] * 6, *[0] * 4, 0, 1)
+    # Seven claims, all with both ticks, and five others, one of them with both.
+    ticked, plain = (7 * a**2 / (7 * a**2 + 5 * b**2) for a, b in ((8 / 9, 2 / 7), (1 / 9, 5 / 7)))
+    assert call("SM_NB_POSTERIOR", [[None, None], ["x", "x"]], x, y) == [[approx(plain)], [approx(ticked)]]

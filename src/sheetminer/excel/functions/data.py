@@ -51,7 +51,7 @@ def as_inputs(x: pd.DataFrame, *others: pd.Series) -> Dataset:
         if levels > max(_MOST_LEVELS, len(x) / _FEWEST_ROWS_FOR_A_LEVEL):
             raise SheetminerError(
                 f'By its name "{name}" holds codes, and {levels:,} are too many for these rows. Take it '
-                "out of `x` or, if it is a measurement, leave the header row out of the ranges.",
+                "out of `x` or, if it is a measurement, leave the header row out and set `headers` to FALSE.",
                 option="x",
                 column=name,
             )

@@ -25,6 +25,8 @@ class Cells(Kind):
     """One row would mean nothing, so it is taken for a list."""
     blank_is_zero: bool = False
     """An error value must not pass for a blank, then."""
+    are_inputs: bool = False
+    """Its ids and codes are labels, even where only a heading above the range says so."""
     counts_blanks: bool = False
     """Blank rows at its end stay, where the table beside it goes on."""
 
@@ -86,7 +88,9 @@ def cells(*columns: str, rows: int = 200) -> SampleCells:
     return SampleCells(columns, rows)
 
 
-X = Annotated[pd.DataFrame, Cells("Inputs", "The input columns, with or without their header row.")]
+X = Annotated[
+    pd.DataFrame, Cells("Inputs", "The input columns, with or without their header row.", are_inputs=True)
+]
 Y = Annotated[pd.Series, OneColumn("Target", "The column to predict, with the same rows as x.")]
 New = Annotated[pd.DataFrame, NewRows("New rows", "One or more rows to score, with the columns of x.")]
 HEADERS = Option(

@@ -36,6 +36,7 @@ from sheetminer.excel.worksheet.new_rows import (
 from sheetminer.excel.worksheet.ranges import Ranges, Shown, read_together
 from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, with_failures
 from sheetminer.excel.worksheet.surroundings import (
+    headings_above,
     is_within_its_table,
     starts_on_a_header,
     summary_at_the_end,
@@ -103,7 +104,7 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Seq
 def _shown(function: WorksheetFunction, around: Sequence[Any]) -> Shown:
     """What the cells around the ranges show, where they agree. A summary row among them is refused."""
     pairs = zip(function.arguments, around, strict=False)
-    headers, goes_on = set(), False
+    headers, goes_on, above = set(), False, {}
     for one, cells in pairs:
         if not isinstance(one.kind, Cells):
             continue
@@ -113,9 +114,10 @@ def _shown(function: WorksheetFunction, around: Sequence[Any]) -> Shown:
                 option=one.name,
             )
         headers.add(starts_on_a_header(cells))
+        above[one.name] = headings_above(cells) if one.kind.are_inputs else ()
         goes_on |= bool(one.kind.counts_blanks and is_within_its_table(cells))
     headers.discard(None)
-    return Shown(headers.pop() if len(headers) == 1 else None, goes_on)
+    return Shown(headers.pop() if len(headers) == 1 else None, goes_on, tuple(above.items()))
 
 
 def _runs_across(function: WorksheetFunction, arguments: Sequence[Any]) -> bool:
@@ -161,10 +163,12 @@ def _evaluate(
         )
         kinds = kinds or trained_kinds(values["model"], new.name, cells)
         readings = {} if given else values["model"].readings
-        checked = check_rows(new.name, cells, kinds, readings, is_within_its_table(around_new))
+        labels = _labels(values[given[0].name]) if given else {}
+        ticks = all(len(labels.get(name, ())) == 1 for name in kinds)
+        checked = check_rows(new.name, cells, kinds, readings, is_within_its_table(around_new), ticks)
         values[new.name], is_point = checked.valid, getattr(new.kind, "single", False)
         if given:
-            values[new.name] = without_missing_marks(checked.valid, _labels(values[given[0].name]))
+            values[new.name] = without_missing_marks(checked.valid, labels)
         if is_point and len(checked.failures) > 1:
             raise SheetminerError(
                 f"`{new.name}` must be one row, and it has {len(checked.failures):,}.", option=new.name

@@ -44,8 +44,9 @@ def check_rows(
     kinds: Mapping[str, ColumnKind],
     trained: Readings = NO_READINGS,
     goes_on: bool | None = None,
+    ticks: bool = False,
 ) -> CheckedRows:
-    """`goes_on` is whether the sheet shows a table beside the last row."""
+    """`goes_on` is whether the sheet shows a table beside the last row. Among `ticks`, no tick is a no."""
     given, cells = cells, _aligned(name, cells, list(kinds))
     skipped = max(0, len(given) - len(cells)) if given.shape[1] >= len(kinds) else 0
     failures: list[ErrorValue | str | None] = [None] * len(cells)
@@ -71,7 +72,7 @@ def check_rows(
     is_a_row = len(cells) == 1 if goes_on is None else goes_on
     end = len(cells) if is_a_row else np.flatnonzero(~empty).max(initial=-1) + 1
     failures[end:] = [""] * (len(cells) - end)
-    for row in np.flatnonzero(empty[:end]) if len(kinds) > 1 else ():
+    for row in np.flatnonzero(empty[:end]) if len(kinds) > 1 and not ticks else ():
         failures[row] = ""
     frame, sound_rows = pd.DataFrame(columns, copy=False), np.array([one is None for one in failures])
     return CheckedRows(

@@ -35,8 +35,9 @@ from sheetminer.io.cells.sorting import Cells
 from sheetminer.io.layout.totals import find_totals
 from sheetminer.io.options import ReadOptions
 from sheetminer.schema.labels import is_tick, means_total
+from sheetminer.schema.table import Schema
 
-_ROWS_FOR_SUBTOTALS = 2_000
+_ROWS_FOR_SUBTOTALS, _MOST_REPEATS = 2_000, 0.03
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class Shown(NamedTuple):
     header: bool | None
     goes_on: bool
     """Blank rows at their end lie within a table."""
+    above: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """For each range of inputs, the row above it."""
 
 
 def read_together(
@@ -124,6 +127,8 @@ def read_together(
     skipped = top + 1 if header else top * is_titled
     owners = [one for one, part in zip(arguments, parts, strict=True) for _ in part.first]
     titles = _titles([first if header else None for first, _ in columns])
+    if header:
+        columns = _without_repeats_of_the_header(columns)
     typed, raw = {}, []
     for owner, name, (first, rest) in zip(owners, titles, columns, strict=True):
         cells = rest if header else _joined(first, rest)
@@ -133,13 +138,39 @@ def read_together(
         typed[name] = _typed(raw[-1], cells)
     _refuse_totals(raw, skipped + 1)
     if header or len(cells) * len(titles) > 1:  # One cell may be a count of rows.
-        headings = dict.fromkeys(label(first).strip() for first, _ in columns if not is_blank(first))
-        _tell_of_header(list(headings), header, len(cells))
+        written = dict.fromkeys(label(first).strip() for first, _ in columns if not is_blank(first))
+        _tell_of_header(list(written), header, len(cells))
     remaining, read = iter(typed.items()), {}
     for one, part in zip(arguments, parts, strict=True):
         frame = pd.DataFrame(dict(next(remaining) for _ in part.first))
+        if shown is False and not header and (headings := dict(sheet.above).get(one.name)):
+            frame = _with_codes_as_labels(frame, headings)
         read[one.name] = frame.iloc[:, 0] if isinstance(one.kind, OneColumn) else frame
     return Ranges(read, skipped, across=whole[0] is not given[0])
+
+
+def _without_repeats_of_the_header(columns: list[tuple[Any, Array]]) -> list[tuple[Any, Array]]:
+    """With blanks where it comes again, as between pasted blocks. Under Churn, many rows may say Churn."""
+    if not all(isinstance(first, str) and rest.dtype == object for first, rest in columns):
+        return columns
+    again = np.all([rest == first for first, rest in columns], axis=0)
+    if not again.any() or (len(columns) == 1 and again.mean() > _MOST_REPEATS):
+        return columns
+    tell(f"Left out for repeating the header: {count(again.sum(), 'row')}.")
+    return [(first, np.where(again, np.array(None), rest)) for first, rest in columns]
+
+
+def _with_codes_as_labels(frame: pd.DataFrame, headings: Sequence[str]) -> pd.DataFrame:
+    """Under a heading such as Zip or ID, numbers mean the same whether the range takes it in or not."""
+    named = frame.set_axis(_titles(headings), axis=1)
+    schema = Schema(named)
+    for name, (heading, column) in zip(list(frame), named.items(), strict=True):
+        if schema.meaning(column).is_code:
+            tell(
+                f'By the heading "{heading}" above it, "{name}" holds labels. If not, set `headers` to FALSE.'
+            )
+            frame[name] = column.map(label, na_action="ignore").astype("str")
+    return frame
 
 
 def _whole_table(argument: Option, sent: Any, stated: bool | None) -> pd.DataFrame:

@@ -57,6 +57,13 @@ def starts_on_a_header(sent: Any) -> bool | None:
     return False if has_numbers or is_named or _is_header(table[top - 1 :], table[top - 1 :]) else None
 
 
+def headings_above(sent: Any) -> tuple[str, ...]:
+    """The row right above the range, if there is one."""
+    if not sent or not sent[0]:
+        return ()
+    return tuple(grid(sent[3]).astype(str)[0, int(sent[1]) : int(sent[1] + sent[2])].tolist())
+
+
 def summary_at_the_end(sent: Any) -> str | None:
     """Words for a row near the range's end that sums up others, by its formula or its label to the left."""
     left, own = _foot(sent)

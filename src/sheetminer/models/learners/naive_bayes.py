@@ -165,7 +165,8 @@ def fit_factor(
 ) -> Counts | Moments:
     known = ~np.isnan(values)
     if isinstance(one, CategoryInput):
-        known = (values >= 0) & (values != one.blank_code)
+        # Beside a single label, as in a column of ticks, a blank is the other answer.
+        known = (values >= 0) & ((values != one.blank_code) | (len(one.levels) == 2))
     values, y, weights = values[known], y[known], (np.ones(len(y)) if weights is None else weights)[known]
     # In a short table even a measurement has few values, but they seldom repeat, and are not 1, 2 and 3.
     are_codes = len(values) and np.ptp(values) < MOST_DISCRETE_VALUES and not (values[:50] % 1).any()
