@@ -601,3 +601,29 @@ def test_counts_under_n_are_added_up_though_no_two_are_alike():
     counts = np.random.default_rng(0).choice(500_000, 400, replace=False)
     table = pd.DataFrame({"Line": "A", "Zone": "B", "n": counts})
     assert sm.summarise(table, by="Line", values="n").tables["rows"]["n sum"][0] == counts.sum()
+
+
+def test_a_table_of_counts_is_known_with_a_number_among_its_labels():
+    table = pd.MultiIndex.from_product([["a", "b"], ["yes", "no"], [10, 15, 20]], names=["Arm", "Won", "Age"])
+    with pytest.raises(sm.SheetminerError, match="table of counts"):
+        sm.compare_groups(table.to_frame(index=False).assign(Freq=np.arange(12) ** 2), by="Arm", value="Won")
+
+
+def test_a_level_that_has_stopped_is_not_averaged_in_as_zero():
+    months = pd.date_range("2020-01-01", periods=60, freq="MS")
+    table = pd.concat(
+        pd.DataFrame({"Date": months[:size], "Market": market, "Zq": 20 + np.sin(np.arange(size)) / 10})
+        for market, size in (("US", 60), ("EU", 30))
+    )
+    total = sm.forecast(table, value="Zq", by="Market").tables["total"]
+    assert total["forecast"][0] == pytest.approx(20, abs=0.5)
+
+
+def test_rows_called_total_that_sum_nothing_stay_though_their_codes_add_up():
+    random = np.random.default_rng(0)
+    table = pd.MultiIndex.from_product(
+        [pd.date_range("2026", periods=12, freq="MS"), ["Total", "Peak day"], [1, 2, 5]],
+        names=["Date", "Figure", "Line"],
+    ).to_frame(index=False)
+    table["Riders"] = random.integers(1_000, 9_000, len(table))
+    assert sm.summarise(table, by="Figure").tables["rows"]["rows"].tolist() == [36, 36]

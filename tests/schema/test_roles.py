@@ -406,3 +406,9 @@ def test_numbers_of_one_length_that_come_again_are_codes_under_a_name_that_allow
 @pytest.mark.parametrize("name", ["num_item", "n_store", "sales_num", "Passenger Number"])
 def test_counts_that_pile_up_from_zero_are_no_codes(name):
     assert meaning(name, np.random.default_rng(0).geometric(0.05, ROWS) - 1).is_measure
+
+
+def test_long_numbers_of_one_length_are_ids_unless_they_are_a_series():
+    parcels = np.sort(RANDOM.choice(9_000, ROWS, replace=False) ** 2 + 526_000_000)
+    assert meaning("Zq", parcels).role == "id"
+    assert meaning("Zq", RANDOM.permutation(parcels), Date=pd.date_range("2020", periods=ROWS)).role != "id"

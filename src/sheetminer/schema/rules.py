@@ -24,7 +24,7 @@ _FEW_LEVELS, _MOST_ORDERED_LEVELS = 10, 24
 _ROWS_TO_JUDGE_BY_VALUES = 50
 _WORDS_OF_PROSE = 5
 _LIKELY_YEARS = 1900, 2050
-_HIGHEST_AGE, _DIGITS_OF_AN_AMOUNT = 120, 10
+_HIGHEST_AGE, _DIGITS_OF_AN_AMOUNT = 120, 7
 
 
 def _is_labelled(one: Profile) -> bool:
@@ -255,8 +255,8 @@ def _unnamed_ids(one: Profile) -> Meaning | None:
         return None
     if not (one.is_whole and one.is_near_unique):
         return None
-    # Under a heading of any kind, such numbers may be a country's money.
-    is_serial = re.fullmatch(r"Column \d+", str(one.column.name)) and one.digits > _DIGITS_OF_AN_AMOUNT
+    # Amounts are all of one great length only in a series, as a country's money is.
+    is_serial = one.digits > _DIGITS_OF_AN_AMOUNT and one.steps is None and not one.is_of_periods()
     if one.counts_up or one.is_too_dense_to_measure or one.is_drawn_at_random or is_serial:
         why = "Each row has its own whole number, and they are not spread as measurements are."
         return Meaning(one.kind, Role.ID, why, identifies=True, in_doubt=True)

@@ -88,6 +88,7 @@ def _quality_finding(found: pd.DataFrame) -> str:
 
 def _skew(figures: pd.DataFrame) -> list[str]:
     skewed = figures[(figures["skew"].abs() > _SKEWED) & (figures["distinct"] > 2)]
+    skewed = skewed[(skewed["mean"] - skewed["median"]) * skewed["skew"] > 0]
     if skewed.empty:
         return []
     top = skewed.loc[skewed["skew"].abs().idxmax()]

@@ -118,6 +118,7 @@ def panel(data: Dataset, options: TimeOptions, roles: Roles) -> Panel:
         ledger,
         bool(by) and _omits_zeros(every[roles.value]),
         bool(data.meaning(roles.value).adds_up),
+        adds,
     )
     lines = builder.lines(every, list(warnings) if not by else [])
     whole = np.sum(
@@ -147,6 +148,8 @@ class _Builder:
     """The rows are a list of sales, so a period with none sold nothing."""
     omits_zeros: bool
     is_amount: bool
+    adds: bool
+    """The series make a total. One that has stopped is then zero, which would spoil an average."""
 
     def lines(self, every: pd.DataFrame, warnings: list[str]) -> dict[int, Timeline]:
         """The series by their numbers, from a row for each period of each that has any."""
@@ -215,7 +218,7 @@ class _Builder:
         else:
             sparse = missing > _SPARSE and (many or self.is_amount)
             zeros = bool(near_zero and (sparse or self.omits_zeros))
-        if many and len(y) - end > _MOST_LATE:
+        if many and self.adds and len(y) - end > _MOST_LATE:
             y = np.r_[y[:end], np.zeros(len(y) - end)]
         return y, "zero" if zeros else "interpolate"
 

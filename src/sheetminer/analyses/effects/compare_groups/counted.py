@@ -2,6 +2,8 @@
 
 import math
 
+import pandas as pd
+
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import is_whole
 from sheetminer.data.dataset import Dataset
@@ -21,15 +23,21 @@ def refuse_a_table_of_counts(data: Dataset, by: str, value: str) -> None:
     counts = [name for name in wholes if data[name].min() >= 0]
     # A table of counts may leave out its zeros, but then it takes a name like Freq to tell it.
     is_named = data.meaning(value).role not in MEASURES and any(map(names_cases, counts))
-    if counts and (
-        _filled(data, [by, value]) == 1 or _filled(data, [by, value, *kinds]) > (0.5 if is_named else 0.999)
-    ):
+    is_crossed = _filled(data, [by, value]) == 1 or _filled(data, [by, value, *kinds]) > (
+        0.5 if is_named else 0.999
+    )
+    if counts and (is_crossed or (is_named and _is_even(data, by, value))):
         raise SheetminerError(
             f'Each group has one row for each "{value}", as in a table of counts. Which column says how '
             "many cases a row stands for? Name it in `counts`.",
             option="counts",
             choices=counts,
         )
+
+
+def _is_even(data: Dataset, by: str, value: str) -> bool:
+    """Whether every group has just as many rows of each outcome, which cases would have only by a fluke."""
+    return len(pd.crosstab(data[by], data[value]).drop_duplicates()) == 1
 
 
 def _filled(data: Dataset, labels: list[str]) -> float:

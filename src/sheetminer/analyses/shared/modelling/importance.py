@@ -39,7 +39,7 @@ def importance_sheet(found: Sequence[Importance], beats_guess: bool, where: str)
     caption = (
         f"How much the squared error on {where} rises when the input is shuffled. Importance is how far it "
         "moves the predictions, as far as those rows bear that out, as a share of all. A rise within two "
-        "standard errors of zero may be chance."
+        "standard errors of zero may be chance. An amount's highest and lowest 1% are first drawn in."
     )
     if not beats_guess:
         caption += " It is zero throughout, because the model does not beat guessing."

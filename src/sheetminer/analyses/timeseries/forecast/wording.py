@@ -91,7 +91,8 @@ def effects_table(effects: pd.DataFrame, value: str, headings: dict[str, str]) -
         f"What moves {value}",
         frame.assign(share=share) if share.count() else frame,
         caption="The effect is what a yes, a holiday or one more of a number has added in a period, with the "
-        "trend and seasons allowed for. Lower and upper bound a 95% interval. An input that never varied on "
+        "trend and seasons allowed for. A holiday on a working day of a daily forecast has what it will add "
+        "then. Lower and upper bound a 95% interval. An input that never varied on "
         "its own has no effect to show, and one that does not grow with the level has no percentage.",
         missing="–",
         formats={"p_value": P_VALUE, "share": CHANGE},

@@ -174,9 +174,11 @@ class _Search:
         # "Total" may be one more category, as beside "Men" and "Women", with its rows anywhere.
         for one in np.unique(label[summing & alone & ~once])[:_TRIAL_ROWS]:
             together = np.nansum(values[signs.label == one], axis=0)
-            if (
+            agrees = (
                 np.isclose(together, total, rtol=1e-6, atol=0) & (np.ptp(data, axis=0) > 0) & (total != 0)
-            ).any():
+            )
+            # As many rows as the rest have only repeat their years or their codes.
+            if agrees.any() and (signs.label == one).sum() < len(data):
                 self.sure[signs.label == one] = True
         return sure, doubtful
 

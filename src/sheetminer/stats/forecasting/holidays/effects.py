@@ -72,15 +72,6 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
     its_own = np.where(is_odd | layers.is_named, 1, 1 / (1 + noise / ((effects / 2) ** 2 + 1e-12)))
     had = factors(effects + np.nan_to_num(logs - ordinary.usual - effects) * its_own)
 
-    size = (
-        pd.Series(usual[: last + 1])
-        .rolling(2 * _HALF_A_YEAR, 1)
-        .median()
-        .reindex(range(len(y)))
-        .ffill()
-        .to_numpy()
-    )
-
     def added(every: Mask, seen: Mask) -> Added:
         suits = layers.is_working if (seen & layers.is_working).any() else np.True_
         days, coming = (
@@ -96,9 +87,10 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
             error = np.maximum(error, np.std(y[days] / usual[days], ddof=1) / np.sqrt(len(days)))
         # It is what the forecast gives that day, if it has one.
         lately = coming[coming < coming[0] + _HALF_A_YEAR] if len(coming) else days[days > days[-1] - _LATELY]
-        # The ordinary days of that weekday next to its sightings, at the size that the series now has.
-        then = within(seen, WEEK // 2) & (calendar.weekdays == calendar.weekdays[days[-1]])
-        share, day = float(expected[lately].mean() - 1), float(np.median((usual / size)[then]) * size[last])
+        # Sightings on any weekday set the scale, so that holidays which lie side by side share it.
+        recent = seen & (np.arange(len(y)) > np.flatnonzero(seen)[-1] - _LATELY)
+        then = within(recent, WEEK // 2) & (calendar.weekdays == calendar.weekdays[days[-1]])
+        share, day = float(expected[lately].mean() - 1), float(np.median(usual[then]))
         return Added(share * day, float(error[lately].mean()) * day, share, lately[lately > last])
 
     sightings = {name: days & np.isfinite(y) for name, days in layers.counted.items()}
