@@ -160,3 +160,16 @@ def test_a_prediction_below_zero_of_what_never_was_has_an_interval_that_reaches_
     result = sm.score(pd.DataFrame({"x": [-50, 5]}), model=sm.linear(table, target="y"))
     assert result.tables["scores"]["predicted"][0] < -40 and result.tables["scores"]["upper"][0] > 0
     assert any("below zero" in finding and "1 row" in finding for finding in result.findings)
+
+
+@pytest.mark.parametrize("idle", [False, True], ids=["only categories", "and an idle number"])
+def test_an_interval_holds_the_commonest_kind_of_row(idle):
+    def stays(rows, random):
+        table = pd.DataFrame({"Ward": random.choice([*"xyz"], rows, p=[0.75, 0.18, 0.07])})
+        table = table.assign(Desk=random.normal(size=rows)) if idle else table
+        return table.assign(Days=random.gamma(2, table["Ward"].map({"x": 4, "y": 7, "z": 13})))
+
+    for seed in range(8):
+        old, new = (stays(rows, np.random.default_rng([seed, rows])) for rows in (1_500, 3_000))
+        scores = sm.score(new, model=sm.linear(old, target="Days")).tables["scores"]
+        assert new["Days"].between(scores["lower"], scores["upper"])[new["Ward"] == "x"].mean() > 0.91

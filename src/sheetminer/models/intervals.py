@@ -33,13 +33,13 @@ class ErrorBands(Stored):
 
     @classmethod
     def fit(
-        cls, y: Floats, predicted: Floats, weights: Floats | None, coverage: float, never_negative: bool
+        cls, errors: Floats, predicted: Floats, weights: Floats | None, coverage: float, never_negative: bool
     ) -> "ErrorBands":
         """Each band of predictions has its own bias and spread. The errors' shape is shared, as that needs
         more rows.
         """
-        errors, counts = y - predicted, np.ones(len(y)) if weights is None else weights
-        bands = _bands(predicted, int(np.clip(np.sqrt(len(y) / 10), 1, _MOST_BANDS)) if len(y) >= 40 else 1)
+        rows, counts = len(errors), np.ones(len(errors)) if weights is None else weights
+        bands = _bands(predicted, int(np.clip(np.sqrt(rows / 10), 1, _MOST_BANDS)) if rows >= 40 else 1)
 
         def by_band(values: Floats) -> Floats:
             return np.bincount(bands, values * counts) / np.bincount(bands, counts)
@@ -53,7 +53,7 @@ class ErrorBands(Stored):
         spread = spread.clip(spread.max() * 1e-3 + 1e-300)
         shape = rest / _along(predicted, knots, spread)
         # A new row falls outside a little more often than those that the bands were fitted to.
-        tail = max(0.0, (1 - coverage) / 2 - (1 + len(knots) / 4) / (len(y) + 1))
+        tail = max(0.0, (1 - coverage) / 2 - (1 + len(knots) / 4) / (rows + 1))
         low, high = (np.full(len(knots), end) for end in _quantiles(shape, counts, tail))
         for band in np.flatnonzero(sizes >= _ROWS_PER_BAND):
             own = _quantiles(shape[bands == band], counts[bands == band], (1 - coverage) / 2 * 1.4)

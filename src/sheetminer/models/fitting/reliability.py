@@ -6,6 +6,7 @@ All of it comes from the training rows, as predicted by fits that did not see th
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from sheetminer.core.arrays import Floats
 from sheetminer.models.base import Learner, Training
@@ -59,12 +60,19 @@ def _intervals(
         own = model.predictor.more_scores(training.x)
         span = np.array([np.ptp(training.y)])
         return None if "lower" in own else ErrorBands(np.zeros(1), span, span, learner.coverage, False)
-    rows, predicted = unseen.rows, unseen.predictions[:, 0]
+    rows, errors = unseen.rows, unseen.rows.y - unseen.predictions[:, 0]
+    # Of rows that are alike, the highest gets the lowest prediction from the others. Bands that parted such
+    # rows would sort them by outcome and seem very tight, so they share one prediction.
+    alike = pd.util.hash_pandas_object(pd.DataFrame(rows.x.values), index=False)
+    places = [pd.Series(unseen.predictions[:, 0]).groupby(alike).transform("mean").to_numpy()]
     own = model.predictor.more_scores(rows.x)
     if "lower" in own:
-        errors = rows.y - predicted
         centre = model.predictor.predict(rows.x)[:, 0]
         reach = np.where(errors > 0, own["upper"] - centre, centre - own["lower"])
-        if learner.keeps_own_interval or is_even(errors / reach.clip(1e-300), predicted, learner.coverage):
+        if learner.keeps_own_interval or is_even(errors / reach.clip(1e-300), places[0], learner.coverage):
             return None
-    return ErrorBands.fit(rows.y, predicted, rows.weights, learner.coverage, bool(training.y.min() >= 0))
+        # Rows that differ only in an idle input are alike too. Any such sorting narrows the bands.
+        places.append(centre)
+    never_negative = bool(training.y.min() >= 0)
+    found = (ErrorBands.fit(errors, one, rows.weights, learner.coverage, never_negative) for one in places)
+    return max(found, key=lambda bands: np.ptp(bands.around(places[-1]), axis=0).mean())
