@@ -919,3 +919,27 @@ def test_in_a_column_of_ticks_a_blank_is_a_no_to_naive_bayes():
     # Seven claims, all with both ticks, and five others, one of them with both.
     ticked, plain = (7 * a**2 / (7 * a**2 + 5 * b**2) for a, b in ((8 / 9, 2 / 7), (1 / 9, 5 / 7)))
     assert call("SM_NB_POSTERIOR", [[None, None], ["x", "x"]], x, y) == [[approx(plain)], [approx(ticked)]]
+
+
+def test_the_averages_of_groups_are_no_rows_of_data(open_excel):
+    rows = [["Rank", "Mark"]]
+    for rank in ("Captain", "Lieutenant"):
+        top = len(rows) + 1
+        rows += [[rank, float(at * 7 % 23)] for at in range(40)]
+        rows.append([f"{rank} Average", f"=SUBTOTAL(1,B{top}:B{top + 39})"])
+    excel = open_excel({"Data": rows})
+    assert isinstance(excel.formula("SM_DESCRIBE", excel.range("Data", "B:B")), VBAErrorValue)
+    assert isinstance(excel.formula("SM_GINI", excel.range("Data", "A:A")), VBAErrorValue)
+
+
+def test_the_same_answer_to_two_questions_is_two_items():
+    rows = [["Country", "Work"], *[["other", "paid"]] * 4, *[["home", "other"]] * 4, *[["home", "paid"]] * 4]
+    rules = {(row[0], row[1]) for row in call("SM_RULES", rows, None, 1)[1:]}
+    assert rules == {("Country=other", "paid"), ("Work=other", "home")}
+
+
+def test_a_term_with_no_estimate_is_explained():
+    x = [["a", "b", "sum"], *([at % 5, at % 7, at % 5 + at % 7] for at in range(30))]
+    assert 'carry their effect: "sum"' in explained(
+        "SM_REGRESS", x, down("y", *(at * at % 11 for at in range(30)))
+    )

@@ -23,6 +23,7 @@ def sm_compare_groups(
 ) -> pd.DataFrame:
     """Each group's difference from the control, with its 95% interval and p-value, under a heading row.
 
+    With several groups, both allow for the number of comparisons.
     Each row counts as a different person. For repeated or paired rows, press Compare Groups.
     """
     rows = pd.concat([by, value], axis=1)

@@ -8,7 +8,7 @@ import pandas as pd
 from sheetminer.core.errors import SheetminerError
 from sheetminer.core.kinds import label
 from sheetminer.core.options import Choice, Event, Flag
-from sheetminer.core.words import listing, number
+from sheetminer.core.words import listing, number, quoted
 from sheetminer.engine.declaration import Example
 from sheetminer.excel.functions.models import fit_all_rows
 from sheetminer.excel.worksheet.account import tell
@@ -27,10 +27,13 @@ Show = Annotated[
 ]
 
 
-def _tell_of_terms(training: Training) -> None:
+def _tell_of_terms(training: Training, terms: pd.DataFrame) -> None:
     for one, values in zip(training.x.inputs, training.x.values.T, strict=True):
-        if isinstance(one, NumberInput) and np.isnan(values).any():
+        is_estimated = terms["estimate"][terms["term"] == f"{one.name} is blank"].notna().all()
+        if isinstance(one, NumberInput) and np.isnan(values).any() and is_estimated:
             tell(f'The term for a blank "{one.column}" compares it with the median, {number(one.median)}.')
+    if aliased := terms["term"][terms["estimate"].isna()].unique().tolist():
+        tell(f"No estimate, as other terms give them exactly and so carry their effect: {quoted(aliased)}.")
 
 
 @worksheet_function(
@@ -51,7 +54,7 @@ def sm_regress(
     """
     _, fit, training = fit_all_rows(x, y, Linear(robust=robust))
     assert isinstance(fit, LinearFit)
-    _tell_of_terms(training)
+    _tell_of_terms(training, fit.coefficients())
     if show == "fit":
         return list(fit.solution.measures().items())
     return fit.coefficients().drop(columns=["remark", "standardised", "vif"])
@@ -70,7 +73,7 @@ def sm_logit(
     """
     _, fit, training = fit_all_rows(x, y, Logistic(), event)
     assert isinstance(fit, LogisticFit)
-    _tell_of_terms(training)
+    _tell_of_terms(training, fit.coefficients())
     if not training.target.is_binary:
         if event is not None:
             raise SheetminerError(

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from python_calamine import CellError
 
 from sheetminer.core import names
@@ -33,6 +34,7 @@ from sheetminer.io.cells.columns import typed_columns
 from sheetminer.io.cells.raw_column import RawColumn
 from sheetminer.io.cells.sorting import Cells
 from sheetminer.io.layout.totals import find_totals
+from sheetminer.io.layout.totals.words import words_in
 from sheetminer.io.options import ReadOptions
 from sheetminer.schema.labels import is_tick, means_total
 from sheetminer.schema.table import Schema
@@ -317,10 +319,15 @@ def _refuse_totals(columns: Sequence[RawColumn], first_row: int) -> None:
 def _subtotal_labels(column: RawColumn) -> list[int]:
     """The rows such as "North Total", right below a North. Their sums lie outside the range."""
     texts = [column.cells.text_at(row) or "" for row in range(min(column.cells.size, _ROWS_FOR_SUBTOTALS))]
-    return [
-        row
+    added = {
+        row: text.replace(above, "", 1).strip()
         for row, (above, text) in enumerate(pairwise(texts), 1)
-        if above and above != text and above in text and means_total(text.replace(above, "", 1))
+        if above and above != text and above in text
+    }
+    # Below Average may follow Below, but a subtotal has its label to itself.
+    is_summary = words_in(pa.array(list(added.values()), pa.string()))[1]
+    return [
+        row for row in compress(added, is_summary) if texts.count(texts[row]) == 1 or means_total(added[row])
     ]
 
 

@@ -67,6 +67,8 @@ def headings_above(sent: Any) -> tuple[str, ...]:
 def summary_at_the_end(sent: Any) -> str | None:
     """Words for a row near the range's end that sums up others, by its formula or its label to the left."""
     left, own = _foot(sent)
+    if subtotal := next((one for one in own.flat if one.startswith("=SUBTOTAL(") and "$" not in one), None):
+        return str(subtotal)  # One that is fixed at its top only numbers the rows that a filter shows.
     for column in own.T:
         found = [one for one in map(_SUMMARY.fullmatch, column) if one]
         # A moving average has the same function in every row.

@@ -136,6 +136,9 @@ def _from_rows(data: Dataset, columns: list[str]) -> tuple[Ints, pd.Series]:
                 option="header",
                 column=taken[0],
             )
+        if shared := layouts.shared_answers(texts):
+            data.note(f"Each column is a question, so these answers are named with theirs: {quoted(shared)}.")
+            cells = pd.concat([text.mask(text.isin(shared), f"{text.name}=" + text) for text in texts])
     return cells.index.to_numpy(), cells
 
 

@@ -21,7 +21,7 @@ from sheetminer.schema.naming import heads_a_basket, mentions, names_a_code
 BASKETS, MATRIX, PAIRS = LAYOUTS = ("baskets", "matrix", "pairs")
 _NO_HEADING = "column"
 _SAMPLE_ROWS, _MOST_ANSWERS = 2_000, 10
-_ROWS_TO_TRUST_UNIQUENESS = 50
+_ROWS_TO_TRUST_UNIQUENESS, _REPEATS_OF_ANSWERS, _TIMES_EACH_ANSWER = 50, 0.25, 5
 _AS_SLOTS_DO = 0.5
 """A department and a category may have a name or two in common."""
 
@@ -92,7 +92,22 @@ def is_no_item(values: Array) -> bool:
 def as_text(column: pd.Series) -> pd.Series:
     codes, values = pd.factorize(column)
     labels = pd.array([label(value) for value in values], dtype="str")
-    return pd.Series(labels.take(codes, allow_fill=True), column.index)
+    return pd.Series(labels.take(codes, allow_fill=True), column.index, name=column.name)
+
+
+def shared_answers(columns: Sequence[pd.Series]) -> list[str]:
+    """Labels such as "other" that several questions have. None if the columns are a basket's places."""
+    stems = {_stem(str(one.name)) for one in columns}
+    if len(columns) < 2 or _NO_HEADING in stems or any(map(heads_a_basket, stems)):
+        return []
+    cells = pd.concat([one.head(_SAMPLE_ROWS) for one in columns])
+    places = pd.concat([one.drop_duplicates() for one in columns]).value_counts()
+    shared = places.index[places > 1]
+    # Any item may stand in any place, but seldom in two of one basket.
+    repeats = pd.MultiIndex.from_arrays([cells.index, cells]).duplicated().mean()
+    is_long = len(cells) > _TIMES_EACH_ANSWER * len(places)
+    is_own = is_long and len(stems) == len(columns) and cells.isin(shared).mean() < _AS_SLOTS_DO
+    return sorted(shared) if is_own or repeats > _REPEATS_OF_ANSWERS else []
 
 
 def _detect(data: Dataset, columns: list[str]) -> str:

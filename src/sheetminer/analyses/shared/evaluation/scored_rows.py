@@ -73,7 +73,11 @@ class ScoredRows:
         frame = pd.DataFrame(records)
         if self.beats_guess is not None:
             frame["beats_guess"] = [self.beats_guess[part] for part in self.masks]
-        headings = {**headings, "beats_guess": "Beats guessing"}
+        # For classes it is a test of the scores' order, which the accuracy at one cutoff need not show.
+        headings = {
+            **headings,
+            "beats_guess": "Ranks better than chance" if "auc" in frame else "Beats guessing",
+        }
         formats = {**formats, "beats_guess": TRUE_OR_FALSE}
         return Table(
             "metrics",
