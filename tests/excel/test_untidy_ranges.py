@@ -943,3 +943,12 @@ def test_a_term_with_no_estimate_is_explained():
     assert 'carry their effect: "sum"' in explained(
         "SM_REGRESS", x, down("y", *(at * at % 11 for at in range(30)))
     )
+
+
+def test_a_reading_that_happens_to_be_the_mean_of_those_above_is_data():
+    readings = [6.5, 7.22, 6.61, 7.11, 6.72, 7.0] * 8
+    assert call("SM_DESCRIBE", down("pH", *readings, 6.86, 6.7, 7.1, 6.9))[1][2] == 52
+
+
+def test_an_empty_column_has_no_information_value():
+    assert call("SM_IV", down(*[None] * 6), down(0, 1, 0, 1, 1, 0)) == [[VALUE]]

@@ -14,6 +14,7 @@ from sheetminer.excel.values import is_blank
 from sheetminer.excel.worksheet.headers import header_error
 from sheetminer.io.layout.footers import is_note
 from sheetminer.io.layout.preview import kind_of_cell
+from sheetminer.io.layout.totals.arithmetic import step_of
 from sheetminer.schema.labels import opens_a_note
 
 MOST_ROWS = 8
@@ -80,25 +81,24 @@ def statistic_rows(values: Floats, apart: Mask) -> Ints:
         variation = squares - total**2 / size
         figures = np.array([centre + total / size, *(np.sqrt(variation / (size - one)) for one in (0, 1))])
     matches = np.isclose(foot[:, None], figures[:, None], rtol=1e-11, atol=0).any(axis=0)
-    # A whole number, or one that the data has too, may match by chance.
+    # One that the data has too, or might have, may match by chance.
     return np.array(
         [
             row
             for row in start + np.flatnonzero(np.tril(matches & (size >= _FEWEST_FOR_A_MEAN)).any(axis=1))
             if values[row] not in values[:row]
-            and (apart[start : row + 1].any() or values[row] % 1 or _is_no_coincidence(values[:row]))
+            and (apart[start : row + 1].any() or _is_no_coincidence(values, row))
         ],
         int,
     )
 
 
-def _is_no_coincidence(above: Floats) -> bool:
-    """Whether the numbers are so many, and so finely spread, that the next would hardly be their mean."""
-    known = above[np.isfinite(above)]
-    step = (
-        np.gcd.reduce(known.astype(np.int64)) if np.abs(known).max() < 1e15 and not (known % 1).any() else 0
-    )
-    return bool(len(known) * known.std() > _ONE_IN * step)
+def _is_no_coincidence(values: Floats, row: int) -> bool:
+    """Whether it has more decimals than the data, or ends data too finely spread to hit its own mean."""
+    above = values[:row][np.isfinite(values[:row])]
+    step = step_of(above)
+    is_finer = abs(values[row] / step - round(values[row] / step)) > 1e-3
+    return bool(is_finer or (row == len(values) - 1 and len(above) * above.std() > _ONE_IN * step))
 
 
 def ranked_rows(columns: Sequence[Floats], apart: Mask) -> Ints:

@@ -232,6 +232,8 @@ def _as_columns(arguments: Sequence[Option], parts: list[SplitRange]) -> list[Sp
 
 def _refuse_empty_columns(arguments: Sequence[Option], parts: list[SplitRange]) -> None:
     """A spacer in a table has no heading, so its row would seem to be no header."""
+    if all(map(is_blank, parts[0].first)) and all(map(is_blank, parts[0].rest.flat)):
+        raise SheetminerError(f"`{arguments[0].name}` is empty.", option=arguments[0].name)
     for one, part in zip(arguments, parts, strict=True):
         for at, (first, rest) in enumerate(_columns([part]), 1):
             is_headed = len(part) > 2 and any(isinstance(cell, str) and cell for cell in part.first)
