@@ -76,7 +76,7 @@ class ScoredRows:
         # For classes it is a test of the scores' order, which the accuracy at one cutoff need not show.
         headings = {
             **headings,
-            "beats_guess": "Ranks better than chance" if "auc" in frame else "Beats guessing",
+            "beats_guess": "Beats chance" if "auc" in frame else "Beats guessing",
         }
         formats = {**formats, "beats_guess": TRUE_OR_FALSE}
         return Table(

@@ -21,13 +21,13 @@ from sheetminer.core.words import count, listing, number, percent
 from sheetminer.report.formats import fitting_format
 from sheetminer.stats.forecasting.backtest import Selection
 from sheetminer.stats.forecasting.forecast import Forecast
-from sheetminer.stats.forecasting.methods import INTERMITTENT
+from sheetminer.stats.forecasting.methods import INTERMITTENT, STRUCTURAL
 from sheetminer.stats.scores.metrics import prediction_errors, ratio
 from sheetminer.stats.series.autocorrelation import usual_lags
 
 _FEWEST_RESIDUALS = 8
 _ROWS_ON_THE_SUMMARY = 24
-_MOST_FINDINGS = 5
+_MOST_FINDINGS, _DAYS_IN_A_QUARTER = 5, 92
 
 _CLEARLY_WORSE = 1.1
 
@@ -53,6 +53,15 @@ def report_one(line: Timeline, request: Request, parts: Array, time: str) -> Res
     if found.effects is not None:
         findings.append(wording.effects_finding(found.effects, value, line.freq.unit))
         sheets.append(Sheet("Effects", [wording.effects_table(found.effects, value, {})]))
+    is_far = line.freq.unit.endswith("day") and len(frame) > _DAYS_IN_A_QUARTER
+    if (
+        is_far
+        and choice
+        and choice.method == STRUCTURAL
+        and line.season < len(frame)
+        and "year" not in choice.fit.cycles
+    ):
+        findings[0] += " It follows no yearly pattern, as the past shows none clearly enough."
     verdict = _verdict(choice) if choice else ""
     if len(parts):
         earlier = project(line.without_last(len(parts)), replace(request, horizon=len(parts)), track)

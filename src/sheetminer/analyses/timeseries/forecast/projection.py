@@ -150,7 +150,9 @@ def project(line: Timeline, request: Request, track: Track = untracked) -> Proje
         closed,
         plain.shocks.within(y, used[:size]),
         list(unplanned),
-        _effects(fit, forecaster, request, line, plain.special.sized(choice.fit.forecast, used)),
+        _effects(
+            fit, forecaster, request, line, plain.special.sized(choice.fit.forecast, fit.forecast, used)
+        ),
         start,
         holidays=plain.holidays,
     )

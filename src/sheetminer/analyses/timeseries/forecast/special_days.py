@@ -100,14 +100,17 @@ class SpecialDays:
     def changed(self) -> Mask:
         return np.abs(self.had - 1) > _NOTABLE
 
-    def sized(self, ordinary: Floats, used: Mask) -> list[tuple[str, float, float, float]]:
-        """Each effect's name, amount, error and share. A coming one is on the `ordinary` forecast's scale."""
-        level = pd.Series(ordinary, np.flatnonzero(used)[-len(ordinary) :])
+    def sized(self, ordinary: Floats, whole: Floats, used: Mask) -> list[tuple[str, float, float, float]]:
+        """Each effect's name, amount, error and share. A coming one is the `whole` less the `ordinary`."""
+        both = pd.DataFrame(
+            {"level": ordinary, "added": whole - ordinary}, np.flatnonzero(used)[-len(whole) :]
+        )
         rows = []
         for name, (amount, error, share, coming) in self.effects.items():
-            scale = level.reindex(coming).mean() * share / amount if amount else np.nan
-            scale = scale if scale > 0 else 1
-            rows.append((name, amount * scale, error * scale, share))
+            level, added = both.reindex(coming).mean()
+            if level > 0 and added * amount > 0:
+                amount, error, share = added, error * added / amount, np.nan if self.lift else added / level
+            rows.append((name, amount, error, share))
         return rows
 
     def taken_out(self, y: Floats) -> Floats:
@@ -119,7 +122,8 @@ class SpecialDays:
         ahead, level = len(fit.forecast), fit.forecast + self.lift
         past, factors = np.split(self.factors[used][-len(fit.fitted) - ahead :], [len(fit.fitted)])
         # Off season a level may be lost in its own doubt, and a rush is then a multiple of earlier years'.
-        before = np.where(factors > _RUSH, self.earlier[used][-ahead:], np.nan)
+        before = self.earlier[used][-ahead:]
+        before = np.where((factors > _RUSH) & (before > level), before, np.nan)
         trust = np.nan_to_num(1 / (1 + (2 * fit.spread / np.maximum(level, before)) ** 2), nan=1)
         base = trust * level + (1 - trust) * np.nan_to_num(before)
         return replace(
