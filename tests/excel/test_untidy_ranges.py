@@ -857,7 +857,7 @@ def test_blanks_at_the_foot_of_a_tables_column_are_counted(open_excel):
     for cells, blanks in (("C:C", 13), ("C1:C41", 13), ("C1:C37", 9)):
         found = dict(zip(*excel.formula("SM_DESCRIBE", on(cells)), strict=True))
         assert (found["count"], found["missing"]) == (27, blanks)
-    assert len(excel.formula("SM_PARTITION", on("C2:C41"))) == 40
+    assert [len(excel.formula(name, on("C2:C41"))) for name in ("SM_PARTITION", "SM_OUTLIER")] == [40, 40]
     spill = excel.formula("SM_WOE_VALUE", on("C2:C41"), on("C:C"), on("D:D"))
     assert spill[-1] == spill[0] == [excel.formula("SM_WOE_VALUE", on("C41"), on("C:C"), on("D:D"))]
     assert excel.formula("SM_WOE_VALUE", on("C45"), on("C:C"), on("D:D")) == ""
@@ -952,3 +952,17 @@ def test_a_reading_that_happens_to_be_the_mean_of_those_above_is_data():
 
 def test_an_empty_column_has_no_information_value():
     assert call("SM_IV", down(*[None] * 6), down(0, 1, 0, 1, 1, 0)) == [[VALUE]]
+
+
+def test_a_number_that_each_store_has_just_one_of_gets_no_coefficient():
+    x = [["Discount", "Shop"], *([0.05 * (at % 6 // 2), f"S{at % 6}"] for at in range(36))]
+    why = explained("SM_REGRESS", x, down("Sales", *(at * at % 37 for at in range(36))))
+    assert 'Each "Shop" has just one "Discount"' in why
+
+
+def test_a_fit_counts_the_rows_whose_blanks_have_a_term():
+    x, y = (
+        down("x", *(at if at % 3 else None for at in range(1, 32))),
+        down("y", *(at * at % 37 for at in range(31))),
+    )
+    assert dict(call("SM_REGRESS", x, y, None, None, "fit"))["rows_with_a_term_for_a_blank"] == 10

@@ -1,6 +1,5 @@
 """Worksheet functions that describe columns: summaries, correlations, outliers and components."""
 
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -25,8 +24,10 @@ from sheetminer.stats.inference.correlation import METHODS, correlations
 from sheetminer.stats.summaries import outlier_limits
 
 Numbers = Annotated[pd.DataFrame, Cells("Numbers", "Columns of numbers, with or without their header row.")]
-_LISTS = Cells("Columns", "One or more columns, with or without their header row.", may_run_across=True)
-Lists = Annotated[pd.DataFrame, _LISTS]
+Lists = Annotated[
+    pd.DataFrame,
+    Cells("Columns", "One or more columns, with or without their header row.", may_run_across=True),
+]
 _FEWEST_TO_JUDGE = 3
 _X = cells("Age", "Experience", "Income")
 
@@ -43,7 +44,7 @@ def _floats(x: pd.DataFrame) -> pd.DataFrame:
 @worksheet_function(
     Example("bank", x=_X), "This figure needs numbers: two for an SD, and three that vary for skew."
 )
-def sm_describe(x: Annotated[pd.DataFrame, replace(_LISTS, counts_blanks=True)]) -> pd.DataFrame:
+def sm_describe(x: Lists) -> pd.DataFrame:
     """A table of each column's count, blanks, mean, SD, quartiles and skew, with a heading row."""
     return pd.DataFrame([profile(column) for _, column in _measured(x).items()])
 

@@ -25,12 +25,7 @@ from sheetminer.stats.splitting import holdout_shares, random_split, split_by_id
 def sm_partition(
     rows: Annotated[
         pd.DataFrame,
-        Cells(
-            "Rows",
-            "The number of rows, or the range that holds them.",
-            may_run_across=True,
-            counts_blanks=True,
-        ),
+        Cells("Rows", "The number of rows, or the range that holds them.", may_run_across=True),
     ],
     validation: ValidationShare = None,
     test: TestShare = None,

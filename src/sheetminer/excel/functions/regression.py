@@ -27,12 +27,37 @@ Show = Annotated[
 ]
 
 
+def _refuse_nested_numbers(training: Training, aliased: list[str]) -> None:
+    """Where each store has one discount, the discount's coefficient would only compare two stores."""
+    x = pd.DataFrame(training.x.values, columns=[one.name for one in training.x.inputs])
+    numbers = x.columns[~training.x.is_category].difference(aliased)
+    for name in (
+        one for one in x.columns[training.x.is_category] if any(t.startswith(f"{one}=") for t in aliased)
+    ):
+        if len(
+            fixed := numbers[(x.groupby(name)[numbers].nunique() <= 1).all() & (x[numbers].nunique() > 1)]
+        ):
+            raise SheetminerError(
+                f'Each "{name}" has just one "{fixed[0]}", so their effects cannot be told apart. Take one '
+                "of them out of `x`.",
+                option="x",
+                column=name,
+            )
+
+
+def _filled(training: Training) -> dict[str, int]:
+    """A line for the fit, since what the blanks' own terms explain is part of it."""
+    rows = int(np.isnan(training.x.values).any(axis=1).sum())
+    return {"rows_with_a_term_for_a_blank": rows} if rows else {}
+
+
 def _tell_of_terms(training: Training, terms: pd.DataFrame) -> None:
     for one, values in zip(training.x.inputs, training.x.values.T, strict=True):
         is_estimated = terms["estimate"][terms["term"] == f"{one.name} is blank"].notna().all()
         if isinstance(one, NumberInput) and np.isnan(values).any() and is_estimated:
             tell(f'The term for a blank "{one.column}" compares it with the median, {number(one.median)}.')
     if aliased := terms["term"][terms["estimate"].isna()].unique().tolist():
+        _refuse_nested_numbers(training, aliased)
         tell(f"No estimate, as other terms give them exactly and so carry their effect: {quoted(aliased)}.")
 
 
@@ -56,7 +81,7 @@ def sm_regress(
     assert isinstance(fit, LinearFit)
     _tell_of_terms(training, fit.coefficients())
     if show == "fit":
-        return list(fit.solution.measures().items())
+        return list((fit.solution.measures() | _filled(training)).items())
     return fit.coefficients().drop(columns=["remark", "standardised", "vif"])
 
 
@@ -89,7 +114,7 @@ def sm_logit(
             "penalty keeps those estimates finite, and they have no test. The deviance is that of this fit."
         )
     if show == "fit":
-        measures = fit.solution.measures(training.target.outcomes(training.y))
+        measures = fit.solution.measures(training.target.outcomes(training.y)) | _filled(training)
         return list(
             (measures | ({"penalised_for_separation": len(separating)} if separating else {})).items()
         )

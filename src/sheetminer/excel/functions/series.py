@@ -27,7 +27,7 @@ from sheetminer.excel.worksheet.declare import OneColumn, cells, worksheet_funct
 from sheetminer.stats.forecasting.methods import AUTO, METHODS, Settings
 from sheetminer.stats.series.autocorrelation import usual_lags
 
-Values = Annotated[pd.Series, OneColumn("Values", "One column of the series, oldest first.")]
+Values = Annotated[pd.Series, OneColumn("Values", "One column of the series, oldest first.", is_series=True)]
 _VISITORS = cells("Visitors", rows=48)
 
 

@@ -27,8 +27,8 @@ class Cells(Kind):
     """An error value must not pass for a blank, then."""
     are_inputs: bool = False
     """Its ids and codes are labels, even where only a heading above the range says so."""
-    counts_blanks: bool = False
-    """Blank rows at its end stay, where the table beside it goes on."""
+    is_series: bool = False
+    """Blanks at its end are periods to come, even where the table beside it goes on."""
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Seq
 def _shown(function: WorksheetFunction, around: Sequence[Any]) -> Shown:
     """What the cells around the ranges show, where they agree. A summary row among them is refused."""
     pairs = zip(function.arguments, around, strict=False)
-    headers, goes_on, above = set(), False, {}
+    headers, within, above = set(), set(), {}
     for one, cells in pairs:
         if not isinstance(one.kind, Cells):
             continue
@@ -115,9 +115,11 @@ def _shown(function: WorksheetFunction, around: Sequence[Any]) -> Shown:
             )
         headers.add(starts_on_a_header(cells))
         above[one.name] = headings_above(cells) if one.kind.are_inputs else ()
-        goes_on |= bool(one.kind.counts_blanks and is_within_its_table(cells))
+        within.add(not (one.kind.is_series or one.kind.blank_is_zero) and is_within_its_table(cells))
     headers.discard(None)
-    return Shown(headers.pop() if len(headers) == 1 else None, goes_on, tuple(above.items()))
+    return Shown(
+        headers.pop() if len(headers) == 1 else None, within - {None} == {True}, tuple(above.items())
+    )
 
 
 def _runs_across(function: WorksheetFunction, arguments: Sequence[Any]) -> bool:
