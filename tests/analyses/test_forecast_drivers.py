@@ -940,3 +940,21 @@ def test_one_odd_last_week_does_not_set_a_far_holidays_size():
     values = 100 * np.where(easters, 1.5, 1) * np.where(days == "2026-11-29", 0.3, 1) + noise(len(days), 3)
     _, ahead = run(days, values, holidays="AU-NSW", horizon=130)
     assert ahead["2027-03-28"] / ahead["2027-03-14"] == pytest.approx(1.5, abs=0.2)
+
+
+def test_holidays_that_do_nothing_are_seldom_named():
+    named = [
+        "move Sales most"
+        in " ".join(run(DAYS[:800], 80 + noise(800, 9, seed), holidays="PR", horizon=7)[0].findings)
+        for seed in range(10)
+    ]
+    assert sum(named) <= 1
+
+
+def test_each_holidays_effect_says_what_size_of_day_it_is_on():
+    values = np.where(DAYS < "2026-08-01", 1_000, 100) * np.where(
+        DAYS.strftime("%m%d").isin(["0704", "1225"]), 0.5, 1
+    )
+    result, _ = run(DAYS[:-20], (values + noise(len(DAYS)))[:-20], holidays="US", horizon=20)
+    ordinary = result.tables["effects"].set_index("input")["ordinary"]
+    assert ordinary[["Independence Day", "Christmas Day"]].tolist() == pytest.approx([1_000, 100], rel=0.15)

@@ -86,17 +86,21 @@ def effects_table(effects: pd.DataFrame, value: str, headings: dict[str, str]) -
         lower=size - Z_95 * error, upper=size + Z_95 * error, p_value=2 * ndtr(-np.abs(ratio(size, error)))
     )
     share = frame.pop("share")
+    # A series may have changed its size since a holiday was last seen, so each row says what it is of.
+    if (usual := (size / share).where((effects["kind"] == "holiday") & (share != 0))).count():
+        frame["ordinary"] = usual
     return Table(
         "effects",
         f"What moves {value}",
         frame.assign(share=share) if share.count() else frame,
         caption="The effect is what a yes, a holiday or one more of a number has added in a period, with the "
-        "trend and seasons allowed for. A holiday on a working day of a daily forecast has what it will add "
-        "then. Lower and upper bound a 95% interval. An input that never varied on "
-        "its own has no effect to show, and one that does not grow with the level has no percentage.",
+        "trend and seasons allowed for. A holiday's effect is on an ordinary period of the size shown: the "
+        "forecast's if it has that holiday on a working day, or else that of past years. Lower and upper "
+        "bound a 95% interval. An input that never varied on its own has no effect to show, and one that "
+        "does not grow with the level has no percentage.",
         missing="–",
         formats={"p_value": P_VALUE, "share": CHANGE},
-        headings=headings | {"share": "Effect, %"},
+        headings=headings | {"share": "Effect, %", "ordinary": "Ordinary period"},
     )
 
 
@@ -119,7 +123,12 @@ def effects_finding(effects: pd.DataFrame, value: str, unit: str) -> str:
             f"{number(abs(row.effect))}{doubt}."
         )
     if holiday.any():
-        clear = ranked[(holiday & known)[ranked.index] & ranked["clear"]]
+        from scipy.special import chdtrc
+
+        # Among twenty holidays one would pass by chance, so first they must all be clear together.
+        together = (strength[holiday & known] ** 2).sum()
+        is_real = chdtrc(max((holiday & known).sum(), 1), together) < 0.05
+        clear = ranked[(holiday & known)[ranked.index] & ranked["clear"] & is_real]
         size = "share" if "share" in clear and clear["share"].notna().all() else "effect"
         largest = clear.sort_values(size, key=abs, ascending=False).head(_MOST_NAMED).itertuples()
         named = listing(
