@@ -966,3 +966,15 @@ def test_a_fit_counts_the_rows_whose_blanks_have_a_term():
         down("y", *(at * at % 37 for at in range(31))),
     )
     assert dict(call("SM_REGRESS", x, y, None, None, "fit"))["rows_with_a_term_for_a_blank"] == 10
+
+
+@pytest.mark.parametrize(
+    "above", [[["Census"], []], [["Census"]], [[], []]], ids=["title and gap", "title", "gap"]
+)
+def test_the_table_around_a_whole_column_shows_a_header_below_its_first_row(open_excel, above):
+    rows = [
+        ["Count", "Share", "city"],
+        *([float(at), at / 7, "state" if at % 4 else "city"] for at in range(40)),
+    ]
+    excel = open_excel({"Data": [*([*row, None, None, None][:3] for row in above), *rows]})
+    assert excel.formula("SM_GINI", excel.range("Data", "C:C")) == approx(2 * 0.25 * 0.75)

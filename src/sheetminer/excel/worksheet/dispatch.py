@@ -38,6 +38,7 @@ from sheetminer.excel.worksheet.spill import Explained, as_rows, block, only, wi
 from sheetminer.excel.worksheet.surroundings import (
     headings_above,
     is_within_its_table,
+    rows_above_the_header,
     starts_on_a_header,
     summary_at_the_end,
 )
@@ -104,7 +105,7 @@ def answer_of(name: str, arguments: Sequence[Any], dates_1904: bool, around: Seq
 def _shown(function: WorksheetFunction, around: Sequence[Any]) -> Shown:
     """What the cells around the ranges show, where they agree. A summary row among them is refused."""
     pairs = zip(function.arguments, around, strict=False)
-    headers, within, above = set(), set(), {}
+    headers, leads, within, above = set(), set(), set(), {}
     for one, cells in pairs:
         if not isinstance(one.kind, Cells):
             continue
@@ -113,12 +114,16 @@ def _shown(function: WorksheetFunction, around: Sequence[Any]) -> Shown:
                 f"`{one.name}` ends in {summary}, which sums up other rows. Leave such rows out.",
                 option=one.name,
             )
-        headers.add(starts_on_a_header(cells))
+        leads.add(lead := rows_above_the_header(cells))
+        headers.add(True if lead else starts_on_a_header(cells))
         above[one.name] = headings_above(cells) if one.kind.are_inputs else ()
         within.add(not (one.kind.is_series or one.kind.blank_is_zero) and is_within_its_table(cells))
-    headers.discard(None)
+    headers = headers - {None} if len(leads) == 1 else set()
     return Shown(
-        headers.pop() if len(headers) == 1 else None, within - {None} == {True}, tuple(above.items())
+        headers.pop() if len(headers) == 1 else None,
+        within - {None} == {True},
+        tuple(above.items()),
+        max(leads, default=0),
     )
 
 

@@ -90,6 +90,8 @@ class Shown(NamedTuple):
     """Blank rows at their end lie within a table."""
     above: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """For each range of inputs, the row above it."""
+    lead: int = 0
+    """The title and the blank rows that lie above the header."""
 
 
 def read_together(
@@ -107,9 +109,9 @@ def read_together(
         )
     given = [SplitRange.of(sent[one.name]) for one in arguments]
     whole = _as_columns(arguments, given)
-    top, bottom, is_titled = _table_rows(whole, stated, sheet.goes_on)
+    top, bottom, is_titled = _table_rows(whole, False if shown and sheet.lead else stated, sheet.goes_on)
     if shown is not None:
-        top, is_titled = 0, False
+        top, is_titled = sheet.lead, False
     parts = [part.between(top, bottom) for part in whole]
     columns = _columns(parts)
     _refuse_empty_columns(arguments, parts)
@@ -141,7 +143,7 @@ def read_together(
     _refuse_totals(raw, skipped + 1)
     if header or len(cells) * len(titles) > 1:  # One cell may be a count of rows.
         written = dict.fromkeys(label(first).strip() for first, _ in columns if not is_blank(first))
-        _tell_of_header(list(written), header, len(cells))
+        _tell_of_header(list(written), header, len(cells), skipped)
     remaining, read = iter(typed.items()), {}
     for one, part in zip(arguments, parts, strict=True):
         frame = pd.DataFrame(dict(next(remaining) for _ in part.first))
@@ -206,9 +208,10 @@ def _titles(headings: Sequence[Any]) -> list[str]:
     return found
 
 
-def _tell_of_header(titles: Sequence[str], header: bool, rows: int) -> None:
+def _tell_of_header(titles: Sequence[str], header: bool, rows: int, row: int = 1) -> None:
+    where = f"Row {row:,} of the range" if header and row > 1 else "The first row"
     first = f"the header ({quoted(titles, most=8)})" if header else "data"
-    tell(f"The first row was taken as {first}, which gives {count(rows, 'row')} of data.")
+    tell(f"{where} was taken as {first}, which gives {count(rows, 'row')} of data.")
 
 
 def _as_columns(arguments: Sequence[Option], parts: list[SplitRange]) -> list[SplitRange]:

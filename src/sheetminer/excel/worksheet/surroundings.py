@@ -57,6 +57,20 @@ def starts_on_a_header(sent: Any) -> bool | None:
     return False if has_numbers or is_named or _is_header(table[top - 1 :], table[top - 1 :]) else None
 
 
+def rows_above_the_header(sent: Any) -> int:
+    """How many of a range's first rows are blank or a title, where the table around shows its header next."""
+    if not sent:
+        return 0
+    top, left, width, formulas, foot = sent
+    rows = grid(formulas).astype(str)[int(top) :]
+    typed = (rows != "") & ~np.char.startswith(rows, "=")
+    lead = int((typed.sum(axis=1) > 1).argmax())
+    is_whole = typed[lead, int(left) : int(left + width)].all()
+    return (
+        lead if lead and is_whole and starts_on_a_header((0, left, width, rows[lead:].tolist(), foot)) else 0
+    )
+
+
 def headings_above(sent: Any) -> tuple[str, ...]:
     """The row right above the range, if there is one."""
     if not sent or not sent[0]:
