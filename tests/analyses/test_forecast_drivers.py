@@ -958,3 +958,14 @@ def test_each_holidays_effect_says_what_size_of_day_it_is_on():
     result, _ = run(DAYS[:-20], (values + noise(len(DAYS)))[:-20], holidays="US", horizon=20)
     ordinary = result.tables["effects"].set_index("input")["ordinary"]
     assert ordinary[["Independence Day", "Christmas Day"]].tolist() == pytest.approx([1_000, 100], rel=0.15)
+
+
+def test_a_series_that_has_never_stopped_is_not_forecast_to_on_a_holiday():
+    days = pd.date_range("2021-05-01", "2022-09-20")
+    week = np.select([days.day_of_week == 6, days.day_of_week == 5], [0.1, 0.4], 1)
+    values = (
+        1_000
+        * np.where(off_in("DE", days), 0.3 * np.minimum(week, 0.3), week)
+        * np.exp(noise(len(days), 0.05))
+    )
+    assert run(days, values, holidays="DE", horizon=20)[1]["2022-10-03"] > values.min() / 3

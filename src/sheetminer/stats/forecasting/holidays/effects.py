@@ -63,8 +63,12 @@ def holiday_effects(y: Floats, calendar: Calendar) -> HolidayEffects:
         effects = layers.effects
     usual = np.maximum(np.exp(ordinary.usual) - floor, floor / 2)
 
+    # A series that has never stopped is not expected to: at the least it has half of its lowest day's share.
+    busiest = pd.Series(usual).rolling(WEEK, 1, center=True).max().to_numpy()
+    least = np.minimum(np.nanmin(y / busiest) / 2 * busiest / usual, 1)
+
     def factors(logged: Floats) -> Floats:
-        return np.maximum(1 + np.expm1(logged) * (1 + floor / usual), 0)
+        return np.maximum(1 + np.expm1(logged) * (1 + floor / usual), least)
 
     expected, slope = factors(effects), np.exp(effects) * (1 + floor / usual)
     yearly, noise = (VARIES * effects) ** 2, ordinary.noise**2
