@@ -31,12 +31,11 @@ def _refuse_nested_numbers(training: Training, aliased: list[str]) -> None:
     """Where each store has one discount, the discount's coefficient would only compare two stores."""
     x = pd.DataFrame(training.x.values, columns=[one.name for one in training.x.inputs])
     numbers = x.columns[~training.x.is_category].difference(aliased)
-    for name in (
-        one for one in x.columns[training.x.is_category] if any(t.startswith(f"{one}=") for t in aliased)
-    ):
-        if len(
-            fixed := numbers[(x.groupby(name)[numbers].nunique() <= 1).all() & (x[numbers].nunique() > 1)]
-        ):
+    for name in x.columns[training.x.is_category]:
+        if not any(term.startswith(f"{name}=") for term in aliased):
+            continue
+        fixed = numbers[(x.groupby(name)[numbers].nunique() <= 1).all() & (x[numbers].nunique() > 1)]
+        if len(fixed):
             raise SheetminerError(
                 f'Each "{name}" has just one "{fixed[0]}", so their effects cannot be told apart. Take one '
                 "of them out of `x`.",
@@ -79,10 +78,11 @@ def sm_regress(
     """
     _, fit, training = fit_all_rows(x, y, Linear(robust=robust))
     assert isinstance(fit, LinearFit)
-    _tell_of_terms(training, fit.coefficients())
+    terms = fit.coefficients()
+    _tell_of_terms(training, terms)
     if show == "fit":
         return list((fit.solution.measures() | _filled(training)).items())
-    return fit.coefficients().drop(columns=["remark", "standardised", "vif"])
+    return terms.drop(columns=["remark", "standardised", "vif"])
 
 
 @worksheet_function(
@@ -98,7 +98,8 @@ def sm_logit(
     """
     _, fit, training = fit_all_rows(x, y, Logistic(), event)
     assert isinstance(fit, LogisticFit)
-    _tell_of_terms(training, fit.coefficients())
+    terms = fit.coefficients()
+    _tell_of_terms(training, terms)
     if not training.target.is_binary:
         if event is not None:
             raise SheetminerError(
@@ -118,4 +119,4 @@ def sm_logit(
         return list(
             (measures | ({"penalised_for_separation": len(separating)} if separating else {})).items()
         )
-    return fit.coefficients().drop(columns="remark")
+    return terms.drop(columns="remark")

@@ -21,12 +21,14 @@ def refuse_a_table_of_counts(data: Dataset, by: str, value: str) -> None:
     kinds = [name for name, one in others.items() if one.role not in MEASURES and not one.identifies]
     wholes = [name for name, one in others.items() if one.role in MEASURES and is_whole(data[name])]
     counts = [name for name in wholes if data[name].min() >= 0]
+    if not counts:
+        return
     # A table of counts may leave out its zeros, but then it takes a name like Freq to tell it.
     is_named = data.meaning(value).role not in MEASURES and any(map(names_cases, counts))
     is_crossed = _filled(data, [by, value]) == 1 or _filled(data, [by, value, *kinds]) > (
         0.5 if is_named else 0.999
     )
-    if counts and (is_crossed or (is_named and _is_even(data, by, value))):
+    if is_crossed or (is_named and _is_even(data, by, value)):
         raise SheetminerError(
             f'Each group has one row for each "{value}", as in a table of counts. Which column says how '
             "many cases a row stands for? Name it in `counts`.",
